@@ -13,6 +13,8 @@ export interface Span {
   startUs: number;
   durationUs: number;
   attributes: Attributes;
+  /** How many attributes the SDK left off, because the span had reached its limit. */
+  droppedAttributes: number;
   resource: Attributes;
 }
 

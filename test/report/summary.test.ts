@@ -121,6 +121,7 @@ test.each([
   [[request({ epochMs: 1000 })], ['--since', '1h'], /No request started in this window/],
   [[request()], ['--by', 'modle'], /has the attribute "modle"/],
   [[request(), call(request())], [], /Model calls left out .*: 1/],
+  [[call(request()), call(request())], [], /Model calls left out .*: 2/],
   [[request({ attributes: { [DROPPED_RUNS]: 3 } })], [], /figures are incomplete: 1/],
 ])('says what is missing: %#', async (spans, args, warning) => {
   expect((await reportOn(spans, ...args)).warnings).toEqual([expect.stringMatching(warning)]);

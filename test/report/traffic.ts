@@ -54,7 +54,7 @@ function pairs(attributes) {
 
 export function otlp(spans) {
   const resources = new Map();
-  for (const { service, resource, traceId, spanId, parentId, name, epochMs, start, duration, attributes } of spans) {
+  for (const { service, resource, traceId, spanId, parentId, name, epochMs, start, duration, ...rest } of spans) {
     const key = JSON.stringify({ 'service.name': service, ...resource });
     if (!resources.has(key)) resources.set(key, []);
     const startNs = BigInt(epochMs) * 1_000_000n + BigInt(Math.round(start * 1e6));
@@ -66,7 +66,8 @@ export function otlp(spans) {
       kind: 1,
       startTimeUnixNano: String(startNs),
       endTimeUnixNano: String(startNs + BigInt(Math.round(duration * 1e6))),
-      attributes: pairs(attributes),
+      attributes: pairs(rest.attributes),
+      droppedAttributesCount: rest.dropped,
       status: {},
     });
   }

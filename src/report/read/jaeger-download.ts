@@ -18,6 +18,7 @@ export function readJaegerTrace(trace: Json, onSpan: (span: Span) => void): void
     const process = span.process ? objectIn(span, 'process') : objectIn(processes, String(span.processID));
     const service = String(process.serviceName ?? UNKNOWN_SERVICE);
     const parent = objectsIn(span, 'references').find((reference) => reference.refType === 'CHILD_OF');
+    const attributes = tagsOf(span);
     onSpan({
       traceId: idIn(span, 'traceID', TRACE_ID_DIGITS),
       spanId: idIn(span, 'spanID', SPAN_ID_DIGITS),
@@ -26,7 +27,9 @@ export function readJaegerTrace(trace: Json, onSpan: (span: Span) => void): void
       service,
       startUs: Number(timeIn(span, 'startTime')),
       durationUs: Number(timeIn(span, 'duration')),
-      attributes: tagsOf(span),
+      attributes,
+      // OpenTelemetry's name for this count in formats that have no field for it.
+      droppedAttributes: Number(attributes.get('otel.dropped_attributes_count') ?? 0),
       resource: new Map([...tagsOf(process), ['service.name', service]]),
     });
   }

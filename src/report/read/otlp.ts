@@ -35,6 +35,7 @@ function spanOf(span: Json, service: string, resource: Attributes): Span {
     startUs: Number(start / 1000n),
     durationUs: Number((end - start) / 1000n),
     attributes: attributesOf(span),
+    droppedAttributes: Number(span.droppedAttributesCount ?? 0),
     resource,
   };
 }

@@ -27,6 +27,8 @@ export class Collector {
   readonly services = new Set<string>();
   /** Those whose request started outside the window. */
   readonly excluded = new Set<Owner>();
+  /** The ids of the selected spans that lost attributes. A set, as a span may come twice. */
+  readonly withDroppedAttributes = new Set<string>();
   spans = 0;
 
   readonly #by: By | undefined;
@@ -54,7 +56,12 @@ export class Collector {
     else if (request) this.#addRequest(span);
     else if (isModelCall(span)) this.calls.push(this.#callOf(span, this.#sharedOwner(span)));
 
-    if (this.requests.length + this.calls.length + this.pages.length <= this.#maxKept) return;
+    // Any span counts: one that is full may have lost the very attribute by which we know it as ours.
+    if (span.droppedAttributes > 0 && inWindow(this.#selection, span.startUs))
+      this.withDroppedAttributes.add(span.traceId + span.spanId);
+
+    if (this.requests.length + this.calls.length + this.pages.length + this.withDroppedAttributes.size <= this.#maxKept)
+      return;
     throw new InputError(
       `over the limit of ${this.#maxKept.toLocaleString('en-US')} request, model and page spans. ` +
         'Choose one --service, or read fewer files or a shorter time from Jaeger.',

@@ -51,7 +51,9 @@ async function readRequests(source: Source, question: Question) {
   const collector = new Collector(question);
   const warnings = await source.read((span) => collector.add(span));
   const joined = join(collector, question);
-  const gaps = joined.requests.length ? gapsIn(joined, question) : [whyEmpty(collector, question)];
+  const gaps = gapsIn(joined, collector, question);
+  // Model calls show that the instrumentation is registered and the selection is right: only their requests are missing.
+  if (joined.requests.length === 0 && joined.callsWithoutRequest === 0) gaps.unshift(whyEmpty(collector, question));
   return { requests: joined.requests, warnings: [...warnings, ...gaps] };
 }
 
@@ -79,15 +81,20 @@ function groupsOf(all: readonly RequestRecord[], { by, baseline, objectives, jae
   return groups.sort((a, b) => alphabetical(a.service, b.service) || place(a) - place(b) || alphabetical(a.key, b.key));
 }
 
-function gapsIn({ requests, callsWithoutRequest, pagesWithoutRequest }: Joined, { by }: Question): string[] {
+function gapsIn(joined: Joined, { withDroppedAttributes }: Collector, { by }: Question): string[] {
+  const { requests, callsWithoutRequest, pagesWithoutRequest } = joined;
   const capped = requests.filter((request) => figure(request, DROPPED_RUNS)).length;
   const counted: [string, number][] = [
     ['Model calls left out because their request is still running or its span was lost', callsWithoutRequest],
     ['Page submits left out because no server request is in their trace', pagesWithoutRequest],
     ['Requests with more runs than are traced, whose time and token figures are incomplete', capped],
+    [
+      'Spans that the SDK dropped attributes from, whose figures may be missing (see OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT)',
+      withDroppedAttributes.size,
+    ],
   ];
   const gaps = counted.filter(([, count]) => count).map(([what, count]) => `${what}: ${count}.`);
-  if (by !== undefined && requests.every((request) => request.value === undefined)) {
+  if (by !== undefined && requests.length > 0 && requests.every((request) => request.value === undefined)) {
     gaps.push(`No request, answer call or resource has the attribute "${by}".`);
   }
   return gaps;
