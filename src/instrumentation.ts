@@ -3,6 +3,8 @@ import { SCOPE_NAME, VERSION } from './attributes.ts';
 import { OWN_MODULES } from './langchain/classes.ts';
 import { otherCopies } from './langchain/other-copies.ts';
 import { patchLangChain, restoreLangChain } from './langchain/patches/index.ts';
+import { watchedRequests } from './request/idle-watch.ts';
+import { openRuns } from './request/open-runs.ts';
 import { type Defaults, filled, settings, withEnvironment } from './request/options.ts';
 import { shared } from './shared-state.ts';
 import { guarded } from './telemetry/diagnostics.ts';
@@ -48,6 +50,12 @@ export class FirstTextInstrumentation {
   manuallyInstrument(...modules: object[]): void {
     this.copies.push(modules);
     if (enabled.has(this)) patchLangChain(modules);
+  }
+
+  /** Ends every open request as `abandoned`, at once. For a process that is about to end. */
+  endOpenRequests(): void {
+    const requests = new Set([...watchedRequests(), ...openRuns.all().map(({ request }) => request)]);
+    for (const request of requests) guarded('ending a request', () => request.idle.drop());
   }
 
   getConfig(): FirstTextConfig {
