@@ -3,11 +3,20 @@ import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:
 import { dirname, join, relative } from 'node:path';
 import { build, type Plugin } from 'esbuild';
 
+/** Given a folder, the script builds there, and writes no declarations. */
+const CODE_ONLY_FOLDER = process.argv[2];
+const OUT = CODE_ONLY_FOLDER === undefined ? 'dist' : join(CODE_ONLY_FOLDER, 'dist');
 const ENTRY_POINTS = {
   index: 'src/index.ts',
   register: 'src/register.ts',
   events: 'src/events/index.ts',
   browser: 'src/browser/index.ts',
+};
+/** What `register` loads by file name: the part that imports the peers, and what runs in other threads. */
+const REGISTER_CORE = { 'register-core': 'src/register/core.ts' };
+const REGISTER_THREADS = {
+  'register-thread': 'src/register/export/thread.ts',
+  'register-hooks': 'src/register/copies/esm-hooks.ts',
 };
 const ALL_DECLARATIONS = 'dist/declarations';
 const RELATIVE_IMPORT = /(from |import ?\(?)(['"])(\.[^'"]*)\.ts\2/g;
@@ -19,8 +28,10 @@ async function bundle(format: 'esm' | 'cjs', entryPoints: Record<string, string>
   const shareIndex: Plugin = {
     name: 'share-index',
     setup: ({ onResolve }) =>
-      onResolve({ filter: /^\.\/index\.ts$/ }, ({ importer }) =>
-        relative(importer, ENTRY_POINTS.register) === '' ? { path: `./index${extension}`, external: true } : undefined,
+      onResolve({ filter: /^\.\.\/index\.ts$/ }, ({ importer }) =>
+        relative(importer, REGISTER_CORE['register-core']) === ''
+          ? { path: `./index${extension}`, external: true }
+          : undefined,
       ),
   };
   await build({
@@ -30,7 +41,7 @@ async function bundle(format: 'esm' | 'cjs', entryPoints: Record<string, string>
     packages: 'external',
     target: 'node20',
     platform: 'node',
-    outdir: 'dist',
+    outdir: OUT,
     outExtension: { '.js': extension },
     define: format === 'cjs' ? { 'import.meta.url': '__filename' } : {},
     plugins: [shareIndex],
@@ -60,8 +71,8 @@ function writeDeclarations(): void {
   rmSync(ALL_DECLARATIONS, { recursive: true });
 }
 
-rmSync('dist', { recursive: true, force: true });
-await bundle('esm', { ...ENTRY_POINTS, cli: 'src/report/cli.ts' });
-await bundle('cjs', ENTRY_POINTS);
-chmodSync('dist/cli.js', 0o755);
-writeDeclarations();
+rmSync(OUT, { recursive: true, force: true });
+await bundle('esm', { ...ENTRY_POINTS, ...REGISTER_CORE, ...REGISTER_THREADS, cli: 'src/report/cli.ts' });
+await bundle('cjs', { ...ENTRY_POINTS, ...REGISTER_CORE });
+chmodSync(join(OUT, 'cli.js'), 0o755);
+if (CODE_ONLY_FOLDER === undefined) writeDeclarations();

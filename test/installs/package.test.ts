@@ -26,7 +26,7 @@ describe('with no SDK installed', async () => {
     async (flag) => {
       const { code, stdout, stderr } = await project.node([flag, 'first-text/register', 'one-request.mjs']);
       expect({ code, ...JSON.parse(stdout) }).toMatchObject({ code: 0, status: 'completed' });
-      expect(stderr).toMatch(/^.*npm install @opentelemetry\/sdk-node @opentelemetry\/exporter-trace-otlp-http\n$/);
+      expect(stderr).toMatch(/^.*npm install @opentelemetry\/sdk-node@[\d.]+\n$/);
     },
   );
 

@@ -46,10 +46,13 @@ export async function newProject(nodeMajor) {
   /** An application gets nothing of the caller's, so that no variable sends its telemetry elsewhere. */
   const appEnv = { PATH, NODE_OPTIONS: `--require "${join(folder, 'loopback-only.cjs')}"` };
 
+  const manage = (manager, args) => succeed(manager, args, { cwd: folder, env: installEnv });
+
   return {
     folder,
     appEnv,
-    install: (args, npm = 'npm') => succeed(npm, ['install', ...args], { cwd: folder, env: installEnv }),
+    manage,
+    install: (args, npm = 'npm') => manage(npm, ['install', ...args]),
     versionOf: (name) => JSON.parse(readFileSync(join(folder, 'node_modules', name, 'package.json'), 'utf8')).version,
     node: (args, env) => run('node', args, { cwd: folder, env: { ...appEnv, ...env }, timeout: 120_000 }),
   };

@@ -108,9 +108,18 @@ describe.each([
       expect(outline(receiver.spans())).toEqual(ONE_REQUEST);
     });
 
-    test('yields to a provider that is there', async () => {
-      const args = [flag, `./tracing.${extension}`, ...register, `app.${extension}`];
-      const receiver = await expectScenariosTraced(project, args);
+    test('sends spans to the console where asked', async () => {
+      const { env } = await startReceiver();
+      const args = [...register, `one-request.${extension}`];
+      expect((await project.node(args, { ...env, OTEL_TRACES_EXPORTER: 'console' })).stdout).toContain("'request one'");
+    });
+
+    test.each(['before', 'after'])('yields to an SDK that starts %s it', async (order) => {
+      const own = [flag, `./tracing.${extension}`];
+      const args = [...(order === 'before' ? [...own, ...register] : [...register, ...own]), `app.${extension}`];
+      // At `warn` the API tells of the second SDK's logger. A refused registration would be an error.
+      const errorsOnly = { node: (line, env) => project.node(line, { ...env, OTEL_LOG_LEVEL: 'error' }) };
+      const receiver = await expectScenariosTraced(errorsOnly, args);
       expect(new Set(receiver.spans().map(({ service }) => service))).toEqual(new Set(['chat']));
     });
 
@@ -126,8 +135,8 @@ describe.each([
       if (fault === 'is down') receiver.close();
       const { code, stdout, stderr } = await start([...register, `one-request.${extension}`], receiver);
       expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
-      // The SDK's own timeout is 10 s.
-      expect(JSON.parse(stdout).exitMs).toBeLessThan(5500);
+      // 1 s, and a margin for a busy machine. The SDK's own timeout is 10 s.
+      expect(JSON.parse(stdout).exitMs).toBeLessThan(2500);
     });
   });
 });

@@ -28,7 +28,7 @@ export async function startApp(name, stack, upstream, env = {}) {
   // A Compose stack outlives the run, so the service's name is new each time.
   const service = `${name}-${crypto.randomUUID().slice(0, 8)}`;
   const child = fork(`${import.meta.dirname}/apps/${name}.ts`, {
-    execArgv: ['--expose-gc', ...LOOPBACK_ONLY, '--import', url('../../src/register.ts')],
+    execArgv: ['--expose-gc', ...LOOPBACK_ONLY, '--import', url('../../dist/register.js')],
     env: {
       UPSTREAM_URL: upstream.url,
       OTEL_SERVICE_NAME: service,

@@ -1,0 +1,1 @@
+exports.FakeListChatModel = require('@langchain/core/utils/testing').FakeListChatModel;

@@ -1,0 +1,1 @@
+export { FakeListChatModel } from '@langchain/core/utils/testing';
