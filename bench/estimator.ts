@@ -1,6 +1,6 @@
 // CPU time of the token estimate. Usage: tsx --single-threaded-gc bench/estimator.ts
-import { estimatePrompt } from '../src/langchain/estimate-prompt.ts';
-import { measurePrompt, type Prompt } from '../src/tokens/measure-prompt.ts';
+import { estimatePrompt } from '../src/api/estimate-prompt.ts';
+import { measurePrompt, type Prompt } from '../src/observe/langchain/prompt/measure-prompt.ts';
 import { madeUpText, madeUpTexts } from '../test/tokens/made-up-text.ts';
 
 const ROUNDS = 101;

@@ -1,7 +1,7 @@
 // Compares the estimate with the o200k tokenizer. Usage: tsx scripts/estimator-accuracy.ts [FILE...]
 import { readFileSync } from 'node:fs';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import { measurePrompt } from '../src/tokens/measure-prompt.ts';
+import { measurePrompt } from '../src/observe/langchain/prompt/measure-prompt.ts';
 import { baselineTokens } from '../test/tokens/baseline.ts';
 import { TEXT_SAMPLES } from '../test/tokens/text-samples.ts';
 

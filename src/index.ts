@@ -1,19 +1,18 @@
-export type { IoKind, Phase, SelectedBy, Status } from './attributes.ts';
-export { type FirstTextConfig, FirstTextInstrumentation } from './instrumentation.ts';
 export {
   type EstimatePromptOptions,
   estimatePrompt,
   type PromptEstimate,
   type PromptInput,
-} from './langchain/estimate-prompt.ts';
-export { FirstTextHandler } from './langchain/handler.ts';
-export type { AnswerFrom, CallInfo } from './measure/selector.ts';
-export { frameworkStep } from './request/framework-step.ts';
-export type { Defaults, RequestOptions } from './request/options.ts';
-export { type PauseOptions, pauseIO } from './request/pause-io.ts';
-export { type RequestHandle, traceRequest } from './request/trace-request.ts';
-export { traceStream } from './request/trace-stream.ts';
-export type { TracedStream } from './request/traced-stream.ts';
+} from './api/estimate-prompt.ts';
+export { frameworkStep } from './api/framework-step.ts';
+export { type PauseOptions, pauseIO } from './api/pause-io.ts';
+export { type RequestHandle, traceRequest } from './api/trace-request.ts';
+export { traceStream } from './api/trace-stream.ts';
+export type { IoKind, MeasuredAt, MeasuredFrom, Phase, SelectedBy, Status } from './attributes.ts';
+export type { TracedStream } from './events/traced-stream.ts';
+export { type FirstTextConfig, FirstTextInstrumentation } from './instrumentation.ts';
+export { FirstTextHandler } from './observe/langchain/handler.ts';
+export type { CountTokens, PromptParts } from './observe/langchain/prompt/measure-prompt.ts';
+export type { AnswerFrom, CallInfo, Defaults, RequestOptions } from './options.ts';
+export type { Usage } from './record/usage.ts';
 export type { CallStats, Stats, TimeStats, TokenStats, UsageTotals } from './stats.ts';
-export type { CountTokens, PromptParts } from './tokens/measure-prompt.ts';
-export type { Usage } from './tokens/usage.ts';

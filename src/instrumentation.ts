@@ -1,22 +1,25 @@
 import type { MeterProvider, TracerProvider } from '@opentelemetry/api';
 import { SCOPE_NAME, VERSION } from './attributes.ts';
-import { OWN_MODULES } from './langchain/classes.ts';
-import { otherCopies } from './langchain/other-copies.ts';
-import { patchLangChain, restoreLangChain } from './langchain/patches/index.ts';
-import { watchedRequests } from './request/idle-watch.ts';
-import { openRuns } from './request/open-runs.ts';
-import { type Defaults, filled, settings, withEnvironment } from './request/options.ts';
+import { guarded } from './emit/diagnostics.ts';
+import { type Providers, providers } from './emit/providers.ts';
+import { patchHttpServers } from './observe/http/patches.ts';
+import { abandonAll, watchedRequests } from './observe/idle-watch.ts';
+import { OWN_MODULES } from './observe/langchain/modules.ts';
+import { otherCopies } from './observe/langchain/other-copies.ts';
+import { patchLangChain } from './observe/langchain/patches.ts';
+import { Patcher } from './observe/patcher.ts';
+import { environmentDefaults, filled, type ProcessOptions, settings } from './options.ts';
 import { shared } from './shared-state.ts';
-import { guarded } from './telemetry/diagnostics.ts';
-import { type Providers, providers } from './telemetry/providers.ts';
 
-export interface FirstTextConfig extends Defaults {
+export interface FirstTextConfig extends ProcessOptions {
   /** Default true: LangChain is patched as soon as the instrumentation is constructed. */
   enabled?: boolean;
 }
 
-/** LangChain stays patched while any of these is enabled. */
+/** The patches stay while any of these is enabled. */
 const enabled = shared('instrumentations', () => new Set<FirstTextInstrumentation>());
+/** One for the process, so that no method is patched twice. */
+const patcher = shared('patcher', () => new Patcher());
 
 /** Traces every LangChain run in the process. It has the shape that SDK 2 and SDK 3 both take, and imports neither. */
 export class FirstTextInstrumentation {
@@ -36,26 +39,27 @@ export class FirstTextInstrumentation {
     if (enabled.has(this)) return;
     enabled.add(this);
     applySettings();
-    const found = guarded("finding the application's LangChain", () => otherCopies(false)) ?? [];
-    for (const modules of [...this.copies, ...found]) patchLangChain(modules);
+    const found = guarded("finding the application's LangChain", otherCopies) ?? [];
+    for (const modules of [...this.copies, ...found]) patchLangChain(modules, patcher);
   }
 
   disable(): void {
     if (!enabled.delete(this)) return;
     applySettings();
-    if (enabled.size === 0) restoreLangChain();
+    if (enabled.size > 0) return;
+    patcher.restore();
+    for (const request of watchedRequests()) request.unpatched();
   }
 
   /** Patches a copy of LangChain that we do not import ourselves, such as one in a bundle. Takes its modules. */
   manuallyInstrument(...modules: object[]): void {
     this.copies.push(modules);
-    if (enabled.has(this)) patchLangChain(modules);
+    if (enabled.has(this)) patchLangChain(modules, patcher);
   }
 
   /** Ends every open request as `abandoned`, at once. For a process that is about to end. */
   endOpenRequests(): void {
-    const requests = new Set([...watchedRequests(), ...openRuns.all().map(({ request }) => request)]);
-    for (const request of requests) guarded('ending a request', () => request.idle.drop());
+    abandonAll();
   }
 
   getConfig(): FirstTextConfig {
@@ -80,12 +84,13 @@ export class FirstTextInstrumentation {
 
 /** A later registration adds to an earlier one, and does not undo what that one set. */
 function applySettings(): void {
-  let defaults: Defaults = {};
+  let defaults = environmentDefaults();
   let given: Providers = { tracer: undefined, meter: undefined };
   for (const instrumentation of enabled) {
     defaults = filled(instrumentation.getConfig(), defaults);
     given = filled(instrumentation.providers, given);
   }
-  settings.defaults = withEnvironment(defaults);
+  settings.defaults = enabled.size > 0 ? defaults : undefined;
   Object.assign(providers, given);
+  if (settings.defaults?.http) guarded("patching Node's HTTP servers", () => patchHttpServers(patcher));
 }

@@ -1,9 +1,11 @@
-import type { Phase, SelectedBy, Status, TokenPart, TokenSource } from './attributes.ts';
+import type { MeasuredAt, MeasuredFrom, Phase, SelectedBy, Status, TokenPart, TokenSource } from './attributes.ts';
 
 /** What one request measured. Times are milliseconds from its start; what did not happen is `null`. */
 export interface Stats {
   status: Status;
   errorName: string | null;
+  measuredFrom: MeasuredFrom;
+  measuredAt: MeasuredAt;
   /** The request's first token callback: what other tools call "first token". */
   firstCallbackMs: number | null;
   firstCallbackWasBlank: boolean | null;

@@ -1,4 +1,4 @@
-import { hasVisibleText } from '../chunks/visible.ts';
+import { hasVisibleText } from '../record/text/visible.ts';
 
 /** This many letters in common are no coincidence. */
 const PROBE_LENGTH = 12;

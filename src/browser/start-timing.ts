@@ -1,6 +1,6 @@
 import { type Context, context, isSpanContextValid, propagation, trace } from '@opentelemetry/api';
 import { CLIENT, PAGE_SPAN, REQUEST_ID, REQUEST_ID_HEADER, SCOPE_NAME, VERSION } from '../attributes.ts';
-import { hasVisibleText } from '../chunks/visible.ts';
+import { hasVisibleText } from '../record/text/visible.ts';
 import { watchAnswer } from './watch-answer.ts';
 
 /** How long `end` waits for a render and a paint that are still to come. */

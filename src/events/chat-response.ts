@@ -1,5 +1,5 @@
-import type { TracedStream } from '../request/traced-stream.ts';
 import { type ChatEventOptions, toChatEvents } from './to-chat-events.ts';
+import type { TracedStream } from './traced-stream.ts';
 
 export interface ServeOptions extends ChatEventOptions {
   /** Added to the response's headers, or put in place of ours. */

@@ -1,6 +1,6 @@
 import { createParser } from 'eventsource-parser';
-import { IS_REMOTE } from '../request/traced-stream.ts';
 import { type ChatEvent, PROTOCOL_VERSION } from './protocol.ts';
+import { IS_REMOTE } from './traced-stream.ts';
 
 /** Bounds the memory that a peer can take by never ending an event. */
 const MAX_EVENT_CHARACTERS = 2 ** 24;

@@ -1,13 +1,10 @@
-import { type Fields, stringOf } from '../chunks/shapes.ts';
-import type { Part } from '../chunks/transcript.ts';
-import { nodeOf } from '../measure/records.ts';
-import type { Thread } from '../measure/thread.ts';
-import type { LiveReader, Request } from '../request/request.ts';
-import { REQUEST_OF, type TracedStream } from '../request/traced-stream.ts';
-import { type ChatEvent, type EventOrigin, PROTOCOL_VERSION } from './protocol.ts';
+import { PageText } from './page-text.ts';
+import { type ChatEvent, PROTOCOL_VERSION } from './protocol.ts';
+import type { StreamSources } from './sources.ts';
+import { SOURCES, type TracedStream } from './traced-stream.ts';
 
 export interface ChatEventOptions {
-  /** Passes on the model's reasoning and commentary. Default true. */
+  /** Passes on the model's reasoning and commentary. Default false. */
   reasoning?: boolean;
   /** Sends the request's `stats` with the `end` event. */
   stats?: boolean;
@@ -20,9 +17,9 @@ export function toChatEvents(
   stream: TracedStream<unknown>,
   options: ChatEventOptions = {},
 ): AsyncIterableIterator<ChatEvent> {
-  const request = (stream as { [REQUEST_OF]?: Request })[REQUEST_OF];
-  if (!request) throw new TypeError('Chat events are made from the stream that traceStream returns');
-  const events = generate(stream, request, options);
+  const sources = (stream as { [SOURCES]?: StreamSources })[SOURCES];
+  if (!sources) throw new TypeError('Chat events are made from the stream that traceStream returns');
+  const events = generate(stream, sources, options);
   return {
     next: () => events.next(),
     // A generator would finish a pending read first, and the model would run on for a client that has left.
@@ -39,67 +36,37 @@ export function toChatEvents(
 
 async function* generate(
   stream: TracedStream<unknown>,
-  request: Request,
+  sources: StreamSources,
   options: ChatEventOptions,
 ): AsyncGenerator<ChatEvent, void> {
-  const queue: ChatEvent[] = [];
-  /** The calls whose text has been sent. Text of no call is under `undefined`. */
-  const sent = new Set<unknown>();
-  const reader: LiveReader = request.liveReader((part, text, thread) => {
-    const event = eventOf(part, text, thread, request, originOf(thread, reader.handover.upstream));
-    if (!event || (event.type === 'reasoning' && options.reasoning === false)) return;
-    if (event.type === 'text') sent.add(thread.call);
-    queue.push(event);
-  });
+  const page = new PageText(sources);
+  const take = (): ChatEvent[] => page.events.splice(0).filter(({ type }) => options.reasoning || type !== 'reasoning');
+  const attempt = (action: () => void): void => {
+    try {
+      action();
+    } catch {
+      sources.warn('a chunk could not be turned into chat events, and was left out');
+    }
+  };
   yield { type: 'start', version: PROTOCOL_VERSION, requestId: stream.requestId, traceId: stream.traceId };
 
-  let hasFailed = false;
   try {
     for (let next = await stream.next(); !next.done; next = await stream.next()) {
-      reader.read(next.value);
-      while (queue.length > 0) yield queue.shift() as ChatEvent;
+      attempt(() => page.read(next.value));
+      for (const event of take()) yield event;
     }
   } catch {
-    hasFailed = true;
+    // The stream's `stats` say how it ended.
   }
-  reader.handover.lanes.flush();
-  yield* queue;
-
-  // A request that this stream joined may be waiting for these very events, so its end is not awaited.
-  const { stats, wholeAnswer } = request.conclusion ?? {};
-  const { whole, thread } = wholeAnswer ?? {};
-  // Parsed output, a state's field and a tool's result are known to be the answer only now.
-  if (whole && thread && !((thread.call || thread.isForUser) && sent.has(thread.call))) {
-    yield { type: 'text', text: stringOf(whole) ?? JSON.stringify(whole), ...originOf(thread, undefined) };
+  const stats = await stream.stats;
+  const { status } = stats;
+  attempt(() => page.end(status.startsWith('completed')));
+  yield* take();
+  if (status.startsWith('completed') && !page.hasText) {
+    sources.warn(
+      'a stream completed with nothing to send as chat events: give traceStream a getText that reads its chunks',
+    );
   }
-  const status = stats?.status ?? reader.handover.reportedStatus ?? (hasFailed ? 'error' : 'completed');
   if (status === 'error') yield { type: 'error', code: 'failed' };
-  else yield { type: 'end', status, ...(options.stats && stats && { stats }) };
-}
-
-function eventOf(
-  part: Part,
-  text: string,
-  thread: Thread,
-  request: Request,
-  origin: EventOrigin,
-): ChatEvent | undefined {
-  const { call } = thread;
-  const { answerFrom } = request.options;
-  if (!thread.isForUser && !(call && answerFrom)) return undefined;
-  if (part === 'tool') return call?.structured ? undefined : { type: 'tool', name: text, ...origin };
-  if (part === 'arguments' && !call?.structured) return undefined;
-  const wantedNode = typeof answerFrom === 'object' ? answerFrom.node : undefined;
-  const isSelected = call ? request.selects(call) : !wantedNode || !origin.node || origin.node === wantedNode;
-  return isSelected ? { type: part === 'reasoning' ? 'reasoning' : 'text', text, ...origin } : undefined;
-}
-
-/** A gateway passes on the origin that the service gave. */
-function originOf({ call, node }: Thread, upstream: Fields | undefined): EventOrigin {
-  const origin: EventOrigin = {};
-  const id = call?.id ?? stringOf(upstream?.call);
-  const name = nodeOf(call)?.name ?? node ?? stringOf(upstream?.node);
-  if (id !== undefined) origin.call = id;
-  if (name !== undefined) origin.node = name;
-  return origin;
+  else yield { type: 'end', status, ...(options.stats && { stats }) };
 }

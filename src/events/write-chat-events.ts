@@ -1,5 +1,5 @@
-import type { TracedStream } from '../request/traced-stream.ts';
 import { type ServeOptions, sseBody, sseHeaders } from './chat-response.ts';
+import type { TracedStream } from './traced-stream.ts';
 
 /** What we use of Node's `ServerResponse`, so that a page can import this entry point without Node's types. */
 export interface NodeResponse {

@@ -1,5 +1,5 @@
 // All that `register` takes from the rest of the package. It is built as a file of its own, since it imports the peers.
-import { OWN_MODULES } from '../langchain/classes.ts';
+import { OWN_MODULES } from '../observe/langchain/modules.ts';
 
 export { FirstTextInstrumentation } from '../index.ts';
 

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readMessage } from '../../src/chunks/read-message.ts';
-import { Transcript } from '../../src/chunks/transcript.ts';
-import { hasVisibleText } from '../../src/chunks/visible.ts';
+import { readMessage } from '../../src/observe/langchain/decode/read-message.ts';
+import { Transcript } from '../../src/record/text/transcript.ts';
+import { hasVisibleText } from '../../src/record/text/visible.ts';
 
 /** The clock tells which piece is being read. */
 function transcribe(messages) {

@@ -9,7 +9,7 @@ import { CALLS_LOOKUP, into, line, lookup, QUESTION, replyWith } from '../suppor
 import { drain, statsOf, useProvider } from '../support/provider.ts';
 import { useTracing } from '../support/tracing.ts';
 
-useTracing();
+const tracing = useTracing();
 const provider = useProvider();
 
 const WORDS = [' ', 'Yes', ' it', ' is', ' is'];
@@ -26,7 +26,7 @@ const chain = () => model().pipe(new StringOutputParser());
 
 test('events say where they came from, and start and end with the request', async () => {
   const stream = traceStream('chat', () => graph().stream(QUESTION, { streamMode: 'messages' }));
-  const events = await drain(toChatEvents(stream, { stats: true }));
+  const events = await drain(toChatEvents(stream, { stats: true, reasoning: true }));
 
   const stats = await stream.stats;
   const [router, answer] = stats.calls.map(({ id, node }) => ({ call: id, node }));
@@ -145,8 +145,12 @@ test('tokens that the application rewrites into a result field reach the page wh
   expect(textOf(await eventsOf(shout))).toBe(WORDS.join('').toUpperCase());
 });
 
-test('an answer in a field of any name reaches the page', async () => {
-  expect(textOf(await eventsOf(() => line({ write: into('draft', model()) }).stream(QUESTION)))).toBe(WORDS.join(''));
+test('a field of any other name needs getText, and a diagnostic says so', async () => {
+  const start = () => line({ write: into('draft', model()) }).stream(QUESTION);
+
+  expect(textOf(await eventsOf(start))).toBe('');
+  expect(tracing.takeWarnings()).toEqual([expect.stringContaining('getText')]);
+  expect(textOf(await eventsOf(start, { getText: ({ write }) => write?.draft }))).toBe(WORDS.join(''));
 });
 
 test("a gateway's wait for the service behind it is IO", async () => {

@@ -1,9 +1,9 @@
 import { RunnableLambda } from '@langchain/core/runnables';
 import { pauseIO, traceRequest, traceStream } from 'first-text';
 import { expect, test } from 'vitest';
-import { Attempts } from '../../src/request/attempts.ts';
-import { MAX_ID_LENGTH } from '../../src/request/headers.ts';
-import { MAX_RUNS } from '../../src/request/start-run.ts';
+import { MAX_ID_LENGTH } from '../../src/observe/ids.ts';
+import { Attempts } from '../../src/record/attempts.ts';
+import { MAX_RUNS } from '../../src/record/request-record.ts';
 import { line, QUESTION, replyWith } from '../support/graphs.ts';
 import { BLANKS_THEN_TEXT, drain, statsOf, useProvider } from '../support/provider.ts';
 import { useTracing } from '../support/tracing.ts';

@@ -1,7 +1,7 @@
 import { pauseIO, traceStream } from 'first-text';
 import { createAgent } from 'langchain';
 import { afterEach, expect, test, vi } from 'vitest';
-import { MAX_CONTENT } from '../../src/telemetry/content.ts';
+import { MAX_CONTENT } from '../../src/observe/langchain/prompt/content.ts';
 import { lookup, SlowRetriever } from '../support/graphs.ts';
 import { PROTOCOLS, statsOf, useProvider } from '../support/provider.ts';
 import { useTracing } from '../support/tracing.ts';

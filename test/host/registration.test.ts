@@ -6,7 +6,9 @@ import { context } from '@opentelemetry/api';
 import { suppressTracing } from '@opentelemetry/core';
 import { FirstTextHandler, FirstTextInstrumentation, traceStream } from 'first-text';
 import { expect, test } from 'vitest';
-import { OWN_MODULES } from '../../src/langchain/classes.ts';
+import { OWN_MODULES } from '../../src/observe/langchain/modules.ts';
+import { patchLangChain } from '../../src/observe/langchain/patches.ts';
+import { Patcher } from '../../src/observe/patcher.ts';
 import { line, QUESTION, replyWith } from '../support/graphs.ts';
 import { BLANKS_THEN_TEXT, drain, statsOf, useProvider } from '../support/provider.ts';
 import { ours, useTracing } from '../support/tracing.ts';
@@ -158,13 +160,17 @@ test('suppressed tracing makes no span, and stats still work', async () => {
 
 test('on a LangChain whose internals have moved, we say what is missing and keep the rest', async () => {
   tracing.instrumentation.disable();
-  const { patchLangChain, restoreLangChain } = await import('../../src/langchain/patches/index.ts');
+  const patcher = new Patcher();
   const { 'utils/async_caller': _retries, 'utils/stream': _streams, ...rest } = OWN_MODULES;
-  patchLangChain(Object.values(rest));
+  patchLangChain(Object.values(rest), patcher);
   const stats = await statsOf(traceStream('chat', messages));
-  restoreLangChain();
+  patcher.restore();
 
-  expect(stats).toMatchObject({ firstAnswerTextMs: 120, time: null, calls: [{ attempts: null, inputTokens: 12 }] });
+  expect(stats).toMatchObject({
+    firstAnswerTextMs: 120,
+    time: { io: 150 },
+    calls: [{ attempts: null, inputTokens: 12 }],
+  });
   expect(tracing.takeWarnings()).toEqual([
     expect.stringContaining('IterableReadableStream.getReader'),
     expect.stringContaining('AsyncCaller.call'),

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { ChatAnthropic } from '@langchain/anthropic';
 import { AIMessage, coerceMessageLikeToMessage, ToolMessage } from '@langchain/core/messages';
 import { ChatOpenAI } from '@langchain/openai';
-import { measurePrompt } from '../../src/tokens/measure-prompt.ts';
+import { measurePrompt } from '../../src/observe/langchain/prompt/measure-prompt.ts';
 import { baselineTokens } from '../tokens/baseline.ts';
 
 const LIMITS = { median: 0.1, p90: 0.25 };

@@ -6,8 +6,8 @@ import { ChatOllama } from '@langchain/ollama';
 import { ChatOpenAI } from '@langchain/openai';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { toolSchemas } from '../../src/langchain/tool-schemas.ts';
-import { measurePrompt, measureTools } from '../../src/tokens/measure-prompt.ts';
+import { measurePrompt, measureTools } from '../../src/observe/langchain/prompt/measure-prompt.ts';
+import { toolSchemas } from '../../src/observe/langchain/prompt/tool-schemas.ts';
 
 // Only the start callback matters here, so every request is refused.
 const server = createServer((_, response) =>

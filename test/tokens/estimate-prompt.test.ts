@@ -5,8 +5,8 @@ import { tool } from '@langchain/core/tools';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { z as z3 } from 'zod/v3';
-import { estimatePrompt } from '../../src/langchain/estimate-prompt.ts';
-import { toolSchemas } from '../../src/langchain/tool-schemas.ts';
+import { estimatePrompt } from '../../src/api/estimate-prompt.ts';
+import { toolSchemas } from '../../src/observe/langchain/prompt/tool-schemas.ts';
 import { madeUpTexts } from './made-up-text.ts';
 
 const search = tool(() => '', { name: 'search', description: 'Finds lamps', schema: z.object({ query: z.string() }) });

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { describe, expect, test } from 'vitest';
-import { billingFor } from '../../src/tokens/billing.ts';
-import { estimateTexts } from '../../src/tokens/estimate-texts.ts';
+import { billingFor } from '../../src/derive/tokens/billing.ts';
+import { estimateTexts } from '../../src/derive/tokens/estimate-texts.ts';
 import { seeded } from './made-up-text.ts';
 import { TEXT_SAMPLES } from './text-samples.ts';
 

@@ -2,7 +2,7 @@ import { AIMessage, ChatMessage, HumanMessage, SystemMessage, ToolMessage } from
 import fc from 'fast-check';
 import { countTokens as o200k } from 'gpt-tokenizer/encoding/o200k_base';
 import { describe, expect, test } from 'vitest';
-import { measurePrompt } from '../../src/tokens/measure-prompt.ts';
+import { measurePrompt } from '../../src/observe/langchain/prompt/measure-prompt.ts';
 import { madeUpText } from './made-up-text.ts';
 
 const total = (parts) => Object.values(parts).reduce((a, b) => a + b);

@@ -1,7 +1,7 @@
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { expect, test } from 'vitest';
-import { billingFor } from '../../src/tokens/billing.ts';
-import { measureTools } from '../../src/tokens/measure-prompt.ts';
+import { billingFor } from '../../src/derive/tokens/billing.ts';
+import { measureTools } from '../../src/observe/langchain/prompt/measure-prompt.ts';
 
 const weather = {
   name: 'get_weather',

@@ -1,6 +1,6 @@
 import { Document } from '@langchain/core/documents';
 import { expect, test } from 'vitest';
-import { retrievedTexts } from '../../src/tokens/retrieved-texts.ts';
+import { retrievedTexts } from '../../src/observe/langchain/prompt/retrieved-texts.ts';
 
 const text = 'Returns are free within thirty days.';
 const document = new Document({ pageContent: text, metadata: { source: 'https://example.com/returns' } });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { takeRetrieved } from '../../src/tokens/take-retrieved.ts';
+import { takeRetrieved } from '../../src/derive/tokens/take-retrieved.ts';
 import { madeUpText, madeUpTexts } from './made-up-text.ts';
 import { TEXT_SAMPLES } from './text-samples.ts';
 

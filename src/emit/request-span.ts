@@ -1,0 +1,64 @@
+import type { Attributes, Span } from '@opentelemetry/api';
+import {
+  ANSWER,
+  CHUNKS,
+  DROPPED_RUNS,
+  ERROR_TYPE,
+  GEN_AI,
+  GROWTH,
+  HTTP_ROUTE,
+  IMAGE_USAGE,
+  LLM_USAGE,
+  MEASURED_AT,
+  MEASURED_FROM,
+  STEP_PREFIX,
+  TIME,
+  USAGE,
+  USEFUL_CHECKED,
+  WAIT,
+} from '../attributes.ts';
+import type { Summary } from '../derive/summary.ts';
+import { nodeOf } from '../record/runs.ts';
+import { write, writeAll } from './write-attributes.ts';
+
+/** What a request's span says besides its figures. */
+export interface RequestLabels {
+  name: string;
+  route: string | undefined;
+  usefulChecked: boolean;
+  droppedRuns: number;
+  /** The application's own. */
+  attributes: Attributes | undefined;
+}
+
+export function writeRequest(span: Span, summary: Summary, labels: RequestLabels, answerSpan: Span | undefined): void {
+  const { stats, answer } = summary;
+  const { time, tokens } = stats;
+  span.setAttribute(MEASURED_FROM, stats.measuredFrom);
+  span.setAttribute(MEASURED_AT, stats.measuredAt);
+  write(span, HTTP_ROUTE, labels.route);
+  write(span, CHUNKS, stats.chunks || undefined);
+  write(span, ANSWER.selectedBy, answer?.selectedBy);
+  write(span, ANSWER.model, answer?.call?.details.model);
+  write(span, ANSWER.provider, answer?.call?.details.provider);
+  write(span, ANSWER.node, nodeOf(answer?.author)?.name);
+  write(span, ANSWER.spanId, answerSpan?.spanContext().spanId);
+  write(span, USEFUL_CHECKED, labels.usefulChecked || undefined);
+  write(span, DROPPED_RUNS, labels.droppedRuns || undefined);
+  writeAll(span, WAIT, stats.wait);
+  writeAll(span, TIME, time);
+  writeAll(span, USAGE, tokens);
+  writeAll(span, LLM_USAGE, tokens?.llm);
+  writeAll(span, IMAGE_USAGE, tokens?.image);
+  writeAll(span, GROWTH, tokens?.growth);
+  for (const step in time?.steps) write(span, `${STEP_PREFIX}${step}_ms`, time.steps[step]);
+}
+
+/** A span drops the attributes that come past its limit, so these go last. They never overwrite one of ours. */
+export function writeOwnAttributes(span: Span, attributes: Attributes, hasConversation: boolean): void {
+  for (const name in attributes) {
+    const isOurs =
+      name.startsWith('first_text.') || name === ERROR_TYPE || (hasConversation && name === GEN_AI.conversationId);
+    if (!isOurs) write(span, name, attributes[name]);
+  }
+}
