@@ -1,5 +1,5 @@
 import { reportFault } from '../emit/diagnostics.ts';
-import { ABANDONED, COMPLETED } from '../record/runs.ts';
+import { ABANDONED, COMPLETED, type Outcome } from '../record/runs.ts';
 import { errorOutcome, signalOutcome } from './outcome.ts';
 import { type Scope, within } from './scope.ts';
 import { watchSignal } from './watch-signal.ts';
@@ -37,6 +37,11 @@ export function followCall<Result>(
   return (result instanceof Promise ? result.then(succeed, fail) : succeed(result)) as Result;
 }
 
+/** With none of the application's code in between, nothing can recover from the abort of the stream that is read. */
+export function closeOutlet({ outlet, parent }: Scope, outcome: Outcome): void {
+  (outlet ?? (parent?.outlet?.isDirect ? parent.outlet : undefined))?.close(outcome);
+}
+
 /** An abort between two reads of a stream shows nowhere else. */
 export function endOnAbort(scope: Scope, signal: AbortSignal | undefined): void {
   if (!signal) return;
@@ -44,8 +49,7 @@ export function endOnAbort(scope: Scope, signal: AbortSignal | undefined): void 
     const outcome = signalOutcome(signal) ?? ABANDONED;
     if (!scope.isOpen) return;
     scope.request?.runEnded(scope.id, outcome, scope);
-    // With none of the application's code in between, nothing can recover from the abort of the stream that is read.
-    (scope.outlet ?? (scope.parent?.outlet?.isDirect ? scope.parent.outlet : undefined))?.close(outcome);
+    closeOutlet(scope, outcome);
   };
   // LangGraph aborts its own signal when its stream is cancelled, and only then shows that it was a cancel.
   if (signal.aborted) queueMicrotask(end);

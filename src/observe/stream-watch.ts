@@ -7,6 +7,8 @@ import type { Outlet, Scope } from './scope.ts';
 /** A read that takes longer than this found nothing queued. */
 const STARVED_MS = 1;
 
+type Produced = IteratorResult<unknown> | { error: unknown };
+
 export interface Reading {
   /** Says what a chunk holds. Absent where nobody would see the figures. */
   read: ((chunk: unknown) => void) | undefined;
@@ -28,10 +30,29 @@ export class StreamWatch implements Outlet {
   private outcome: Outcome | undefined;
   private attached: { scope: Scope; record: RequestRecord; run: Run; reading: Reading } | undefined;
   private wasAttached = false;
-  /** Opening the stream counts as a read. */
-  private pendingReads = 1;
+  /** Opening the stream counts as waiting for it. */
+  private isOpening = true;
+  private pendingReads = 0;
+  /** What its producer has made, and its reader has yet to ask for. */
+  private unread: Produced[] | undefined;
   private askedAt = 0;
   private reader: Reader | undefined;
+
+  /** The object whose own chunks the stream passes on, one for one, if there is such a thing. */
+  producer: object | undefined;
+
+  constructor(producer?: object) {
+    this.producer = producer;
+  }
+
+  /** Its producer says what it makes, which spares a promise for each read. */
+  get isFed(): boolean {
+    return this.unread !== undefined;
+  }
+
+  get isAsked(): boolean {
+    return this.pendingReads > 0;
+  }
 
   get isFree(): boolean {
     return !this.wasAttached;
@@ -51,14 +72,34 @@ export class StreamWatch implements Outlet {
   }
 
   opened(): void {
+    this.isOpening = false;
+    this.recount();
+  }
+
+  withdrawn(): void {
     this.pendingReads--;
     this.recount();
   }
 
+  startFeeding(): void {
+    this.unread = [];
+  }
+
+  feed(produced: Produced): void {
+    const { unread } = this;
+    if (!unread || this.outcome) return;
+    // A stream that fails drops what it had queued.
+    if ('error' in produced) unread.length = 0;
+    if (this.pendingReads > 0) this.deliver(produced);
+    else unread.push(produced);
+  }
+
   asked(): void {
     this.pendingReads++;
-    this.recount();
-    this.askedAt = this.attached?.record.lastActivity ?? 0;
+    const ready = this.unread?.shift();
+    if (!ready) this.recount();
+    this.askedAt = ready ? Infinity : (this.attached?.record.lastActivity ?? 0);
+    if (ready) this.deliver(ready);
   }
 
   readonly got = (step: IteratorResult<unknown>): void => {
@@ -66,7 +107,7 @@ export class StreamWatch implements Outlet {
       this.close(COMPLETED);
       return;
     }
-    this.opened();
+    this.withdrawn();
     const { attached } = this;
     if (!attached?.reading.read || attached.scope.request?.hasEnded !== false) return;
     const { record, reading } = attached;
@@ -104,11 +145,17 @@ export class StreamWatch implements Outlet {
     attached?.reading.onClose(outcome);
   }
 
+  private deliver(produced: Produced): void {
+    if ('error' in produced) this.failed(produced.error);
+    else this.got(produced);
+  }
+
   /** The stream outlives the request. */
   private detach(outcome: Outcome): void {
     this.outcome = outcome;
     this.recount();
     this.attached = undefined;
+    this.producer = undefined;
   }
 
   /** How the run that makes the stream was cut short. A wrapper's code may have recovered from an error, but not from an abort. */
@@ -123,7 +170,7 @@ export class StreamWatch implements Outlet {
     if (!attached) return;
     const waiting = this.isRemote ? 'waiting on io' : 'waiting';
     const holding = attached.reading.isConsumer ? 'consumer holding' : 'app holding';
-    const reader = this.outcome ? undefined : this.pendingReads > 0 ? waiting : holding;
+    const reader = this.outcome ? undefined : this.isOpening || this.pendingReads > 0 ? waiting : holding;
     attached.record.readerChanged(this.reader, reader);
     this.reader = reader;
   }

@@ -1,7 +1,7 @@
 import type { Instant } from './clock.ts';
 import { firstAnswer } from './runs.ts';
-import { HEAD_LENGTH, type Part, Transcript } from './text/transcript.ts';
-import { isGrowing, type Writing } from './writings.ts';
+import { type Part, Transcript } from './text/transcript.ts';
+import { DISTINCTIVE_LENGTH, isGrowing, type Writing } from './writings.ts';
 
 /** Text that came in no field: a bare string, or a piece of a bare message. */
 export const BARE = '';
@@ -60,7 +60,7 @@ export class Passage {
   continuesWith(text: string): boolean {
     const { writing, said } = this;
     if (!writing) return false;
-    if (said.rawLength >= HEAD_LENGTH && isGrowing(writing)) return true;
+    if (said.rawLength >= DISTINCTIVE_LENGTH && isGrowing(writing)) return true;
     // The application may have taken inline reasoning out.
     const isRaw = writing.said.rawHead.startsWith(said.rawHead);
     const head = isRaw ? writing.said.rawHead : writing.said.head;

@@ -67,7 +67,9 @@ export class GraphRun extends StreamedRun {
     return !isGraphInvoke(this.config);
   }
 
-  protected override setPace(): void {}
+  protected override get rests(): boolean {
+    return false;
+  }
 
   protected start(): Scope | undefined {
     const { config, context, patcher } = this;

@@ -1,5 +1,5 @@
 import { STATUSES } from '../../attributes.ts';
-import type { Fields } from '../../fields.ts';
+import { type Fields, isFields } from '../../fields.ts';
 import type { RequestOptions } from '../../options.ts';
 import type { Exit } from '../../record/exit.ts';
 import { BARE, MESSAGES, TOKENS, TOOL_RESULT } from '../../record/passage.ts';
@@ -27,6 +27,7 @@ export class HandOver implements ChunkVisitor, ValueVisitor {
   private readonly getText: RequestOptions['getText'];
   private readonly reader = new ChunkReader(this);
   private readonly piece = new UnsourcedSink();
+  private only: MessageSink | undefined;
   private lastSource: { key: unknown; sink: MessageSink | undefined } | undefined;
   /** The call, in another process, whose text is being read. */
   private remoteCall: unknown;
@@ -41,8 +42,14 @@ export class HandOver implements ChunkVisitor, ValueVisitor {
     this.exit.chunk();
     const text = this.getText?.(chunk);
     if (typeof text === 'string') this.exit.text(BARE, text);
+    else if (this.only && isFields(chunk)) readMessage(chunk, this.only);
     else if (!this.getText || (typeof chunk !== 'string' && !(chunk instanceof Uint8Array))) this.reader.read(chunk);
   };
+
+  /** Every chunk will be a piece of this reply. */
+  expect(reply: Writing): void {
+    this.only = this.exit.passageOf(reply, BARE).said;
+  }
 
   /** A value that is returned in one piece. */
   result(value: unknown): void {

@@ -12,7 +12,7 @@ import { readMessage, readModelEvent } from './decode/read-message.ts';
 import { isFromCache, type ReplyFacts, readReplyMetadata, responseIdOf } from './decode/read-reply.ts';
 import { adapterName, type ModelRequest, readRequest } from './decode/read-request.ts';
 import { readUsage, StreamedUsage } from './decode/read-usage.ts';
-import { notesOf, tagsOf } from './notes.ts';
+import { type Notes, notesOf, tagsOf } from './notes.ts';
 import { contentAttributes } from './prompt/content.ts';
 import { measureCall } from './prompt/measure-call.ts';
 import { ReplyCopy } from './reply-copy.ts';
@@ -29,7 +29,7 @@ export interface CallStart {
 
 /** The call that a scope is, or is inside. */
 export function callIn(scope: Scope | undefined): ModelCall | undefined {
-  return (notesOf(scope) as { call?: ModelCall } | undefined)?.call;
+  return notesOf(scope)?.call as ModelCall | undefined;
 }
 
 /** Tells the record about one call to a chat or text model, whether the patches or a handler saw it. */
@@ -56,7 +56,7 @@ export class ModelCall {
   constructor(scope: Scope, request: LiveRequest, start: CallStart) {
     this.scope = scope;
     this.live = { request, record: request.record, start, retrievals: request.retrieved?.count ?? 0 };
-    Object.assign(notesOf(scope) ?? {}, { call: this });
+    (notesOf(scope) as Notes).call = this;
     scope.onEnd(() => this.ended());
   }
 

@@ -4,6 +4,7 @@ import { type Fields, fieldsOf, isFields, stringOf } from '../../fields.ts';
 import { COMPLETED } from '../../record/runs.ts';
 import { followCall } from '../follow.ts';
 import { FollowedStream, isGenerator, type Step } from '../followed-stream.ts';
+import { hiddenField } from '../hidden-field.ts';
 import { errorOutcome } from '../outcome.ts';
 import type { Method, Patcher, Wrap } from '../patcher.ts';
 import { activeContext, activeScope, type Scope } from '../scope.ts';
@@ -31,7 +32,7 @@ export class Models {
   private readonly patcher: Patcher;
   private readonly known = new WeakSet<object>();
   /** By the scope that the model works in. */
-  private readonly preparing = new WeakMap<Scope, Preparing>();
+  private readonly preparing = hiddenField<Preparing | undefined>();
 
   constructor(classes: Classes, patcher: Patcher) {
     this.classes = classes;
@@ -74,7 +75,7 @@ export class Models {
       if (this.disableStreaming || !models.streams(this)) return chunks;
       const config = fieldsOf(args[1]);
       const start = (context: Context): ModelCall | undefined =>
-        models.start(this, [models.promptOf(this, args[0])], config, context)[0];
+        models.start(this, [models.promptOf(this, args[0])], config, context, models.isWhole(this))[0];
       return new StreamedCall(chunks, signalOf(config), start, models.isChat(this));
     };
   };
@@ -95,11 +96,17 @@ export class Models {
     };
   };
 
-  private start(model: Model, prompts: unknown[], config: Fields | undefined, context: Context): ModelCall[] {
+  private start(
+    model: Model,
+    prompts: unknown[],
+    config: Fields | undefined,
+    context: Context,
+    isStreamed = false,
+  ): ModelCall[] {
     this.discover(model);
     const isChat = this.isChat(model);
     const implicit = this.implicitConfig();
-    const settings = implicit ? { ...pickInherited(implicit), ...definedIn(config) } : config;
+    const settings = implicit ? inherited(config, implicit) : config;
     const facts = { kind: 'model', name: givenName(config, context) ?? className(model) } as const;
     const details = { operation: isChat ? 'chat' : 'text_completion' };
     const metadata = model.metadata
@@ -107,7 +114,7 @@ export class Models {
       : fieldsOf(settings?.metadata);
     const calls: ModelCall[] = [];
     for (const prompt of prompts) {
-      const scope = startRunnable(facts, undefined, settings, { context, details });
+      const scope = startRunnable(facts, isStreamed ? model : undefined, settings, { context, details });
       // A copy, since the application may add to its list while the call runs.
       const start = { prompt: Array.isArray(prompt) ? [...prompt] : [prompt], metadata, tags: model.tags };
       if (scope?.request) calls.push(new ModelCall(scope, scope.request, start));
@@ -159,7 +166,7 @@ export class Models {
   }
 
   private prepared(scope: Scope, preparing: Preparing): void {
-    this.preparing.delete(scope);
+    this.preparing.set(scope, undefined);
     for (const call of preparing.calls) guarded("reading a model's parameters", () => call.requested(preparing));
   }
 
@@ -203,6 +210,11 @@ export class Models {
     return BaseChatModel !== undefined && model instanceof BaseChatModel;
   }
 
+  /** Whether its `stream` gives just the chunks that its base class yields. */
+  private isWhole(model: Model): boolean {
+    return model._streamIterator === this.classes.BaseChatModel?.prototype._streamIterator;
+  }
+
   private streams(model: Model): boolean {
     const Base = this.isChat(model) ? this.classes.BaseChatModel : this.classes.BaseLLM;
     return model._streamResponseChunks !== Base?.prototype._streamResponseChunks;
@@ -210,15 +222,14 @@ export class Models {
 }
 
 /** What a call inside a node takes from the node, where the application passes it no config. */
-function pickInherited({ tags, metadata, configurable, signal }: Fields): Fields {
-  return { tags, metadata, configurable, signal };
-}
-
-function definedIn(config: Fields | undefined): Fields {
-  const defined: Fields = {};
-  for (const key of ['tags', 'metadata', 'configurable', 'signal', 'runName'])
-    if (config?.[key] !== undefined) defined[key] = config[key];
-  return defined;
+function inherited(config: Fields | undefined, implicit: Fields): Fields {
+  return {
+    tags: config?.tags ?? implicit.tags,
+    metadata: config?.metadata ?? implicit.metadata,
+    configurable: config?.configurable ?? implicit.configurable,
+    signal: config?.signal ?? implicit.signal,
+    runName: config?.runName,
+  };
 }
 
 /** A text model reports one count for a whole batch, which goes on the first call. A chat model reports each call's own. */

@@ -10,7 +10,9 @@ export interface Notes {
   readonly runName: unknown;
   readonly tags: unknown;
   /** The `FirstTextHandler`s that were first seen here. */
-  handlers?: object[];
+  handlers: object[] | undefined;
+  /** The `ModelCall`, where the run is one. */
+  call: unknown;
 }
 
 export function notesOf(scope: Scope | undefined): Notes | undefined {

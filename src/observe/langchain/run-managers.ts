@@ -1,5 +1,6 @@
 import { guarded } from '../../emit/diagnostics.ts';
 import { type Fields, fieldsOf } from '../../fields.ts';
+import { hiddenField } from '../hidden-field.ts';
 import type { Wrap } from '../patcher.ts';
 import { activeScope } from '../scope.ts';
 import { callIn, type ModelCall } from './model-call.ts';
@@ -7,7 +8,7 @@ import { callIn, type ModelCall } from './model-call.ts';
 // Where the application has callbacks, or streams messages or events, LangChain makes a run manager for each model call.
 // What it hands the application then comes from that manager, so we have to hear of it first.
 
-const callOfManager = new WeakMap<object, ModelCall>();
+const callOfManager = hiddenField<ModelCall>();
 
 export const announcingCall: Wrap = (original) =>
   function (...args) {

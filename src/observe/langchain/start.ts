@@ -50,6 +50,8 @@ export function startRunnable(
     task: configurable?.__pregel_task_id ?? outer?.task,
     runName: config?.runName ?? outer?.runName,
     tags: config?.tags,
+    handlers: undefined,
+    call: undefined,
   };
   scope.notes = notes;
   scope.isRunning = true;
@@ -61,7 +63,9 @@ export function startRunnable(
 
   scope.holdParent('call');
   const opening = placement.context.getValue(OPENING_STREAM) as StreamWatch | undefined;
-  if (opening?.isFree) watchOutput(scope, opening, signal);
+  if (!opening?.isFree) return scope;
+  if (facts.kind === 'model' && runnable && opening.producer === runnable) opening.startFeeding();
+  watchOutput(scope, opening, signal);
   return scope;
 }
 
@@ -72,6 +76,8 @@ export function watchOutput(scope: Scope, watch: StreamWatch, signal: AbortSigna
   const release = parent?.holds?.take('stream');
   if (!parent) request.outliveRoot();
   const handOver = new HandOver(request, scope.id, parent?.holds?.getText);
+  const reply = watch.isFed ? request.record.writingOf(scope.id) : undefined;
+  if (reply) handOver.expect(reply);
   watch.attach(scope, {
     read: (chunk) => {
       if (request.isMeasured) handOver.chunk(chunk);

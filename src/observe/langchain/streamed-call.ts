@@ -1,6 +1,7 @@
 import type { Context } from '@opentelemetry/api';
 import type { Fields } from '../../fields.ts';
 import type { Scope } from '../scope.ts';
+import type { StreamWatch } from '../stream-watch.ts';
 import type { ModelCall } from './model-call.ts';
 import { StreamedRun } from './streamed-run.ts';
 
@@ -9,6 +10,8 @@ type StartCall = (context: Context) => ModelCall | undefined;
 /** A model's `stream`. */
 export class StreamedCall extends StreamedRun {
   protected call: ModelCall | undefined;
+  /** The watch on the application's stream, where that has this call's chunks and no others. */
+  private fed: StreamWatch | undefined;
   private readonly startCall: StartCall;
   /** A text model yields bare strings, so its chunks are read where they are still whole. */
   private readonly readsChunks: boolean;
@@ -27,17 +30,27 @@ export class StreamedCall extends StreamedRun {
   protected start(): Scope | undefined {
     this.call = this.startCall(this.context);
     if (this.call) this.call.isFollowed = this.readsChunks;
+    const outlet = this.call?.scope.outlet as StreamWatch | undefined;
+    if (outlet?.isFed) this.fed = outlet;
     return this.call?.scope;
   }
 
   protected override yielded(chunk: unknown): void {
     if (this.readsChunks) this.call?.chunk(chunk);
-    super.yielded(chunk);
+    // A stream that gives a chunk straight to its reader asks for the next at once.
+    if (!this.fed?.isAsked) super.yielded(chunk);
+    this.fed?.feed({ done: false, value: chunk });
+  }
+
+  protected override failed(error: unknown): void {
+    super.failed(error);
+    this.fed?.feed({ error });
   }
 
   protected override finished(): void {
     this.call?.streamed();
     super.finished();
+    this.fed?.feed({ done: true, value: undefined });
   }
 }
 

@@ -2,7 +2,7 @@ import type { Context } from '@opentelemetry/api';
 import { guarded } from '../../emit/diagnostics.ts';
 import type { Pace } from '../../record/request-record.ts';
 import { ABANDONED, COMPLETED, type Outcome } from '../../record/runs.ts';
-import { endOnAbort } from '../follow.ts';
+import { closeOutlet, endOnAbort } from '../follow.ts';
 import { FollowedStream, type Step } from '../followed-stream.ts';
 import { errorOutcome } from '../outcome.ts';
 import { activeContext, type Scope, within } from '../scope.ts';
@@ -15,6 +15,7 @@ export abstract class StreamedRun extends FollowedStream {
   protected readonly context: Context = activeContext();
   private readonly signal: AbortSignal | undefined;
   private hasBegun = false;
+  private pace: Pace = 'working';
   /** Set where the application reads the generator itself, as it does `transform`'s. */
   private watchOfOwn: StreamWatch | undefined;
 
@@ -32,6 +33,11 @@ export abstract class StreamedRun extends FollowedStream {
 
   /** False where the framework reads the generator, and returns a result only at its end. */
   protected get isReadByCaller(): boolean {
+    return true;
+  }
+
+  /** False where it runs on whether or not it is read. */
+  protected get rests(): boolean {
     return true;
   }
 
@@ -57,7 +63,9 @@ export abstract class StreamedRun extends FollowedStream {
   }
 
   protected failed(error: unknown): void {
-    this.end(errorOutcome(error, this.signal));
+    const outcome = errorOutcome(error, this.signal);
+    this.end(outcome);
+    if (outcome.bySignal && this.scope) closeOutlet(this.scope, outcome);
   }
 
   protected left(): void {
@@ -65,8 +73,10 @@ export abstract class StreamedRun extends FollowedStream {
   }
 
   protected setPace(pace: Pace): void {
+    if (pace === this.pace) return;
+    this.pace = pace;
     const request = this.scope?.request;
-    if (request?.isMeasured) request.record.paceChanged((this.scope as Scope).id, pace);
+    if (this.rests && request?.isMeasured) request.record.paceChanged((this.scope as Scope).id, pace);
   }
 
   protected end(outcome: Outcome): void {
@@ -81,11 +91,14 @@ export abstract class StreamedRun extends FollowedStream {
       const scope = this.start();
       this.scope = scope;
       if (!scope) return;
-      endOnAbort(scope, this.signal);
+      // The reader of a root's stream knows the signal too, and a listener costs as much as a span.
+      if (this.rests || (scope.parent && this.isReadByCaller)) endOnAbort(scope, this.signal);
       if (!handsOver(scope) || scope.outlet || !this.isReadByCaller) return;
       this.watchOfOwn = new StreamWatch();
       this.watchOfOwn.isWatched = true;
       watchOutput(scope, this.watchOfOwn, this.signal);
+      this.watchOfOwn.opened();
+      this.watchOfOwn.asked();
     });
   }
 }

@@ -1,5 +1,6 @@
 import { type Fields, fieldsOf } from '../../fields.ts';
 import { ABANDONED } from '../../record/runs.ts';
+import { hiddenField } from '../hidden-field.ts';
 import type { Method, Wrap } from '../patcher.ts';
 import { pulling } from '../pull-source.ts';
 import { activeContext, scopeOf, within } from '../scope.ts';
@@ -10,9 +11,9 @@ import { OPENING_STREAM } from './start.ts';
 
 // A stream that goes to the application stays LangChain's own. We only watch its reader.
 
-const watches = new WeakMap<object, StreamWatch>();
+const watches = hiddenField<StreamWatch>();
 /** LangGraph drains the stream that we see into a queue of its own, and the application reads that queue. */
-const queued = new WeakMap<object, StreamWatch>();
+const queued = hiddenField<StreamWatch>();
 
 /** For `stream` and `streamEvents`. `discover` is shown the runnable first. */
 export const opening =
@@ -32,7 +33,7 @@ export const opening =
       ) {
         return original.apply(this, args);
       }
-      const watch = new StreamWatch();
+      const watch = new StreamWatch(isEvents ? undefined : this);
       const opened = within(context.setValue(OPENING_STREAM, watch), () => original.apply(this, args));
       const mark = (stream: object): object => {
         // As SSE, the chunks are drained by an encoder that we cannot follow, so we watch that drain.
@@ -49,7 +50,7 @@ export const opening =
 
 function watchOf(stream: Fields): StreamWatch | undefined {
   // The queue holds the reader of the stream that it drains.
-  return watches.get(stream) ?? queued.get(stream._innerReader as object);
+  return watches.get(stream) ?? queued.get(stream._innerReader);
 }
 
 export const gettingReader: Wrap = (original) =>
@@ -126,12 +127,13 @@ function watchReader(
   watch: StreamWatch,
 ): void {
   const read = reader[readName] as Method;
+  // A read is also refused when its reader lets go, and then another may take the stream up.
+  const refused = (error: unknown): void => (isReleased(error) ? watch.withdrawn() : watch.failed(error));
   watch.isWatched = true;
   reader[readName] = () => {
     watch.asked();
     const step = read.call(reader);
-    // A read is also refused when its reader lets go, and then another may take the stream up.
-    step.then(watch.got, (error: unknown) => (isReleased(error) ? watch.opened() : watch.failed(error)));
+    if (!watch.isFed) step.then(watch.got, refused);
     return step;
   };
   if (!cancelName) return;
