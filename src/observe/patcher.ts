@@ -2,16 +2,23 @@
 export type Method = (this: any, ...args: any[]) => any;
 export type Wrap = (original: Method) => Method;
 
-/** Replaces methods, and puts them back. */
+interface Change {
+  ours: PropertyDescriptor;
+  before: PropertyDescriptor | undefined;
+}
+
+/** Replaces methods, and puts them back. A class or an object that was made for one request is not kept for that. */
 export class Patcher {
-  private readonly undo: (() => void)[] = [];
-  private patched = new WeakMap<object, Set<PropertyKey>>();
+  private changes = new WeakMap<object, Map<string, Change>>();
+  private readonly targets = new Set<WeakRef<object>>();
+  private readonly collected = new FinalizationRegistry<WeakRef<object>>((target) => this.targets.delete(target));
   private state = { isOn: true };
 
   /** False where there is no such method, or it cannot be replaced. */
   method(target: object | undefined, name: string, wrap: Wrap): boolean {
     const original = (target as Record<string, unknown> | undefined)?.[name];
     if (!target || typeof original !== 'function') return false;
+    if (this.changes.get(target)?.has(name)) return true;
     const { state } = this;
     const wrapped = wrap(original as Method);
     // Another tool may wrap ours, which then cannot be removed; it passes through instead.
@@ -23,40 +30,44 @@ export class Patcher {
 
   /** Patches a method of an object that we came across, where its class defines it. */
   inherited(instance: object, name: string, wrap: Wrap): boolean {
-    let owner: object | null = instance;
-    while (owner && !Object.hasOwn(owner, name)) owner = Object.getPrototypeOf(owner);
-    return owner !== null && (this.patched.get(owner)?.has(name) || this.method(owner, name, wrap));
+    return this.method(ownerOf(instance, name), name, wrap);
   }
 
-  define(target: object, name: string, descriptor: PropertyDescriptor): boolean {
-    const names = this.patched.get(target) ?? new Set();
-    if (names.has(name)) return true;
+  define(target: object, name: string, ours: PropertyDescriptor): boolean {
+    const changes = this.changes.get(target) ?? new Map<string, Change>();
+    if (changes.has(name)) return true;
     const before = Object.getOwnPropertyDescriptor(target, name);
-    if (
-      !Reflect.defineProperty(target, name, {
-        enumerable: before?.enumerable ?? false,
-        configurable: true,
-        ...descriptor,
-      })
-    ) {
-      return false;
+    const descriptor = { enumerable: before?.enumerable ?? false, configurable: true, ...ours };
+    if (!Reflect.defineProperty(target, name, descriptor)) return false;
+    if (changes.size === 0) {
+      const reference = new WeakRef(target);
+      this.targets.add(reference);
+      this.collected.register(target, reference);
     }
-    this.patched.set(target, names.add(name));
-    // An object made for one request is not kept for the sake of restoring it.
-    const isLasting = typeof target === 'function' || Object.hasOwn(target, 'constructor') || !before;
-    if (isLasting) this.undo.push(() => restore(target, name, descriptor, before));
+    this.changes.set(target, changes.set(name, { ours, before }));
     return true;
   }
 
   restore(): void {
     this.state.isOn = false;
     this.state = { isOn: true };
-    this.patched = new WeakMap();
-    for (const undo of this.undo.splice(0).reverse()) undo();
+    for (const reference of this.targets) {
+      const target = reference.deref();
+      if (target) for (const [name, change] of this.changes.get(target) ?? []) restore(target, name, change);
+    }
+    this.targets.clear();
+    this.changes = new WeakMap();
   }
 }
 
-function restore(target: object, name: string, ours: PropertyDescriptor, before: PropertyDescriptor | undefined): void {
+/** The object in the prototype chain that has the property. */
+export function ownerOf(instance: object, name: string): object | undefined {
+  let owner: object | null = instance;
+  while (owner && !Object.hasOwn(owner, name)) owner = Object.getPrototypeOf(owner);
+  return owner ?? undefined;
+}
+
+function restore(target: object, name: string, { ours, before }: Change): void {
   const current = Object.getOwnPropertyDescriptor(target, name);
   if (current?.value !== ours.value || current?.get !== ours.get) return;
   if (before) Object.defineProperty(target, name, before);

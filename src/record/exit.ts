@@ -87,10 +87,10 @@ export class Exit implements Departures, PassageHost {
   }
 
   /** A piece of text that comes with no word on its source. It may also be a whole text, or one that has grown. */
-  text(field: string, text: string): void {
+  text(field: string, text: string, onlyIfWritten = false): void {
     const current = this.current.get(field);
     if (current?.continuesWith(text) || !hasVisibleText(text)) current?.append(text);
-    else if (current || this.current.size < MAX_FIELDS) this.otherText(field, text, current);
+    else if (current || this.current.size < MAX_FIELDS) this.otherText(field, text, current, onlyIfWritten);
   }
 
   /** A whole text, such as a finished message, which may have left in this field before. */
@@ -144,7 +144,7 @@ export class Exit implements Departures, PassageHost {
     for (const passage of this.passages) passage.end();
   }
 
-  private otherText(field: string, text: string, current: Passage | undefined): void {
+  private otherText(field: string, text: string, current: Passage | undefined, onlyIfWritten: boolean): void {
     const { writings } = this.host;
     const isFree = (writing: Writing): boolean => !this.find(writing, field)?.said.rawHead;
     const whole = text.trimStart();
@@ -155,7 +155,7 @@ export class Exit implements Departures, PassageHost {
     const writing = writings.openedBy(text, isFree) ?? writings.ofWhole(text);
     if (writing && isFree(writing)) this.passageOf(writing, field).append(text);
     else if (repeats) current.append(whole.slice(current.said.rawLength));
-    else if (writing && field !== BARE) return;
+    else if (writing ? field !== BARE : onlyIfWritten) return;
     else if (current?.writing ? isGrowing(current.writing) : current?.epoch === writings.epoch) current?.append(text);
     else this.open(field, undefined).append(text);
   }

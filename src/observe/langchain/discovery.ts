@@ -1,6 +1,6 @@
 import { guarded } from '../../emit/diagnostics.ts';
 import type { Fields } from '../../fields.ts';
-import type { Patcher, Wrap } from '../patcher.ts';
+import { ownerOf, type Patcher, type Wrap } from '../patcher.ts';
 import type { Classes } from './modules.ts';
 import { invoking, streaming } from './runnables.ts';
 
@@ -39,6 +39,8 @@ export class Discovery {
   runnableClass(prototype: Fields): void {
     if (this.excepted.some((base) => base === prototype || Object.prototype.isPrototypeOf.call(base, prototype)))
       return;
+    // A node is made of several of these, and none is a run. Patching them all would only cost time.
+    if (ownerOf(prototype, 'invoke')?.constructor.name === 'RunnableCallable') return;
     this.patcher.inherited(prototype, 'invoke', invoking(0));
     // The base class's yields the result of `invoke`.
     const streams = prototype._streamIterator !== (this.base as Fields | undefined)?._streamIterator;

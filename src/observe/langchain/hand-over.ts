@@ -2,7 +2,7 @@ import { STATUSES } from '../../attributes.ts';
 import { type Fields, isFields } from '../../fields.ts';
 import type { RequestOptions } from '../../options.ts';
 import type { Exit } from '../../record/exit.ts';
-import { BARE, MESSAGES, TOKENS, TOOL_RESULT } from '../../record/passage.ts';
+import { BARE, isForUser, MESSAGES, TOKENS, TOOL_RESULT } from '../../record/passage.ts';
 import { enclosing, type RunId } from '../../record/runs.ts';
 import type { MessageSink } from '../../record/text/transcript.ts';
 import type { Writing } from '../../record/writings.ts';
@@ -68,7 +68,8 @@ export class HandOver implements ChunkVisitor, ValueVisitor {
   }
 
   string(text: string, field: string): void {
-    if (field === BARE || !this.getText) this.exit.text(field, text);
+    // Most of what a graph's state holds is working data, which matters only if a call wrote it.
+    if (field === BARE || !this.getText) this.exit.text(field, text, this.request.hasGraph && !isForUser(field));
   }
 
   message(message: Fields, role: Role, field: string, isLast: boolean): void {

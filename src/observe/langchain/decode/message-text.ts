@@ -1,5 +1,5 @@
 import type { Fields } from '../../../fields.ts';
-import { type MessageSink, Transcript } from '../../../record/text/transcript.ts';
+import { Transcript } from '../../../record/text/transcript.ts';
 import { readMessage } from './read-message.ts';
 
 const NO_CLOCK = { now: (): number => 0 };
@@ -7,29 +7,16 @@ const NO_CLOCK = { now: (): number => 0 };
 export interface MessageText {
   /** Without reasoning or commentary. */
   answer: string;
-  /** The tool calls' arguments, as JSON. */
-  args: string;
   calledTool: boolean;
 }
 
 export function messageText(message: Fields): MessageText {
-  const { sink, finish } = textCollector();
-  readMessage(message, sink);
-  return finish();
-}
-
-/** Adds up what is read into `sink`, whole or piece by piece. */
-export function textCollector(): { sink: MessageSink; finish(): MessageText } {
-  const found = { answer: '', args: '', calledTool: false };
+  let answer = '';
   const transcript = new Transcript(NO_CLOCK);
   transcript.listener = (part, text) => {
-    if (part === 'text') found.answer += text;
-    else if (part === 'arguments') found.args += text;
+    if (part === 'text') answer += text;
   };
-  const finish = (): MessageText => {
-    transcript.end();
-    found.calledTool = transcript.calledTool;
-    return found;
-  };
-  return { sink: transcript, finish };
+  readMessage(message, transcript);
+  transcript.end();
+  return { answer, calledTool: transcript.calledTool };
 }
