@@ -61,6 +61,7 @@ export function parseOptions(args: string[]): Options | undefined {
   const variants = list(values.variants, namesOf(VARIANTS)) ?? [
     'ours',
     'unsampled',
+    'spans-alone',
     ...namesOf(VARIANTS).filter(isPeer),
   ];
   const hasWork = { cpu: compared.length > 0, wide: wide.length > 0, marks: true, heap: true, import: true };

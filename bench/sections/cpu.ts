@@ -6,7 +6,9 @@ import { isPeer, VARIANTS, type VariantName } from '../variants/catalogue.ts';
 import { SETTINGS } from '../worker/settings.ts';
 import { WORKLOADS, type WorkloadName } from '../workloads/catalogue.ts';
 
-const shareOfCheapestPeer = (workload: WorkloadName): number => (workload === 'long' ? 0.2 : 0.5);
+/** The goal for our added CPU, as a share of the cheapest peer's. No peer estimates a prompt's tokens. */
+const GOALS: Partial<Record<WorkloadName, number>> = { long: 0.2, prompt: 1 };
+const USUAL_GOAL = 0.5;
 const UNSAMPLED_SHARE = 0.5;
 const FIRST_TEXT_MICROSECONDS = 200;
 
@@ -40,8 +42,10 @@ export async function* cpu(build: Build, options: Options): AsyncGenerator<Table
       rows: [
         ...rowPerVariant(({ cpu, spans }) => `${formatEstimate(cpu)} [${spans}]`),
         ...targetRow(peers.length > 0, 'first-text ÷ cheapest peer', (costOf, workload) => {
-          const cheapest = Math.min(...peers.map((peer) => costOf(peer).cpu.median));
-          return formatRatio(costOf('ours').cpu.median, cheapest, shareOfCheapestPeer(workload));
+          // Only a peer that records the same runs compares. One of our spans is the wait, which is no run.
+          const equals = peers.map(costOf).filter(({ spans }) => spans >= costOf('ours').spans - 1);
+          const cheapest = Math.min(...equals.map(({ cpu }) => cpu.median));
+          return formatRatio(costOf('ours').cpu.median, cheapest, GOALS[workload] ?? USUAL_GOAL);
         }),
         ...targetRow(variants.includes('unsampled'), 'Unsampled ÷ sampled', (costOf) =>
           formatRatio(costOf('unsampled').cpu.median, costOf('ours').cpu.median, UNSAMPLED_SHARE),

@@ -17,6 +17,11 @@ const entries = {
     setting: 'no metrics reader, no wrapper',
     makesNoSpans: true,
   },
+  'spans-alone': {
+    title: 'Our spans alone',
+    module: 'variants/spans-alone',
+    setting: 'copies of the same spans through the SDK, with nothing observed: a floor for first-text',
+  },
   handler: { title: 'FirstTextHandler', module: 'variants/handler', setting: 'passed to each call, nothing patched' },
   metrics: { title: 'first-text, metrics', module: 'variants/metrics', setting: 'with a metrics reader' },
   openinference: {

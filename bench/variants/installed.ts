@@ -5,6 +5,7 @@ export interface Installed {
   /** For a variant that has to be passed to each call. */
   callbacks?: Extract<RunnableConfig['callbacks'], unknown[]>;
   /** Exports everything that is still waiting. */
+  afterRequest?(): void;
   flush(): Promise<unknown>;
 }
 

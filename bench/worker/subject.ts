@@ -37,7 +37,7 @@ export interface Subject {
 
 export async function startSubject({ variant, workload, size, setting }: SubjectSpec): Promise<Subject> {
   context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
-  const { callbacks, flush } = (await loadVariant(variant)).install();
+  const { callbacks, afterRequest, flush } = (await loadVariant(variant)).install();
   const { awaitAllCallbacks } = await import('@langchain/core/callbacks/promises');
   const library = variant === 'langchain' || isPeer(variant) ? undefined : await import('../workloads/library.ts');
   const job = await WORKLOADS[workload].load(size, library);
@@ -49,7 +49,10 @@ export async function startSubject({ variant, workload, size, setting }: Subject
     prepare() {
       const consumer = new Consumer();
       const request = job.prepare(callbacks ? { callbacks: [...callbacks] } : {}, consumer);
-      return { consumer, run: inSetting(setting, isTraced, request) };
+      return {
+        consumer,
+        run: inSetting(setting, isTraced, afterRequest ? () => request().then(afterRequest) : request),
+      };
     },
     async settle() {
       await awaitAllCallbacks();
