@@ -4,6 +4,9 @@ import type { Marks } from '../derive/marks.ts';
 import { roundMs } from '../record/clock.ts';
 import type { Timeline } from './timeline.ts';
 
+/** Looking a mark up in the object itself makes V8 compile `writeMarks` over and over. */
+const MARKS = new Map(Object.entries(MARK));
+
 type Absent = null | undefined;
 
 export function write(span: Span, name: string, value: AttributeValue | Absent): void {
@@ -20,12 +23,11 @@ export function writeAll<Key extends string>(
 }
 
 export function writeMarks(span: Span, timeline: Timeline, start: number, marks: Marks): void {
-  for (const mark in marks) {
-    const at = marks[mark as Mark]?.at;
-    if (at === undefined) continue;
-    const { attribute, event } = MARK[mark as Mark];
-    span.setAttribute(attribute, roundMs(at - start));
-    timeline.event(span, event, at);
+  for (const [mark, instant] of Object.entries(marks)) {
+    if (!instant) continue;
+    const { attribute, event } = MARKS.get(mark) as (typeof MARK)[Mark];
+    span.setAttribute(attribute, roundMs(instant.at - start));
+    timeline.event(span, event, instant.at);
   }
 }
 

@@ -49,13 +49,16 @@ export class Writings {
     const whole = text.trimStart();
     const head = whole.slice(0, HEAD_LENGTH).trimEnd();
     if (head === '') return undefined;
-    const start = whole.slice(0, MAX_PREFIX);
     const isSame = ({ said }: Writing): boolean => said.head.trimEnd() === head || said.rawHead.trimEnd() === head;
     if (likely && isSame(likely)) return likely;
     return (
       this.recent(isSame) ??
       this.older?.get(head) ??
-      this.recent(({ said }) => isBulk(said.head.trimEnd(), start) || isBulk(head, said.head))
+      // A tool's result is shown whole or not at all, and an agent has many.
+      this.recent(
+        ({ kind, said }) =>
+          kind !== 'tool' && (isBulk(said.head.trimEnd(), whole.slice(0, MAX_PREFIX)) || isBulk(head, said.head)),
+      )
     );
   }
 
