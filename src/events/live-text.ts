@@ -1,30 +1,33 @@
-import { type MessageSink, type Part, Transcript } from '../record/text/transcript.ts';
+import { type Part, Transcript } from '../record/text/transcript.ts';
 import type { ChatEvent, EventOrigin } from './protocol.ts';
-import type { CallOrigin } from './sources.ts';
+import type { CallLabels, CallOrigin } from './sources.ts';
 
 const NO_CLOCK = { now: (): number => 0 };
 
-/** Turns what one source says into events, as it comes. */
+/** Who is speaking, as far as that is known. `labels` stand in for the call's own. */
+export interface Speaker {
+  call?: CallOrigin | undefined;
+  node?: string | undefined;
+  labels?: CallLabels | undefined;
+}
+
+/** Turns what one speaker says into events, as it comes. */
 export class LiveText {
   readonly call: CallOrigin | undefined;
   readonly transcript = new Transcript(NO_CLOCK);
-  /** All its text, whether or not that was sent. */
-  text = '';
+  /** The text that `answerFrom` kept from the page. */
+  ruledOut = '';
   private readonly origin: EventOrigin = {};
-  private readonly isWithheld: boolean;
+  private readonly labels: CallLabels | undefined;
   private readonly send: (event: ChatEvent) => void;
 
-  constructor(call: CallOrigin | undefined, node: string | undefined, isWithheld: boolean, send: LiveText['send']) {
+  constructor({ call, node = call?.node, labels = call }: Speaker, send: LiveText['send']) {
     this.call = call;
-    this.isWithheld = isWithheld;
+    this.labels = labels;
     this.send = send;
     if (call) this.origin.call = call.id;
-    if (call?.node ?? node) this.origin.node = call?.node ?? node;
+    if (node) this.origin.node = node;
     this.transcript.listener = (part, text) => this.heard(part, text);
-  }
-
-  get sink(): MessageSink {
-    return this.transcript;
   }
 
   /** A string parser drops the phase, so commentary is known by its place in the call's text. */
@@ -35,14 +38,14 @@ export class LiveText {
   }
 
   private heard(part: Part, text: string): void {
-    const { call, origin } = this;
-    // The arguments of a call for structured output are its result.
-    if (call?.isStructured ? part === 'tool' : part === 'arguments') return;
+    const { call, labels, origin } = this;
+    if (labels?.isUnstreamed) return;
+    // Structured output may come as a tool call. Its arguments are a reply only where `answerFrom` says so.
+    if (part === 'arguments' && !(call?.isStructured && labels?.isSelected)) return;
     if (part === 'tool') {
-      if (!call?.isUnstreamed) this.send({ type: 'tool', name: text, ...origin });
-      return;
-    }
-    if (part !== 'reasoning') this.text += text;
-    if (!this.isWithheld) this.send({ type: part === 'reasoning' ? 'reasoning' : 'text', text, ...origin });
+      if (!call?.isStructured) this.send({ type: 'tool', name: text, ...origin });
+    } else if (labels?.isSelected !== false) {
+      this.send({ type: part === 'reasoning' ? 'reasoning' : 'text', text, ...origin });
+    } else if (part === 'text') this.ruledOut += text;
   }
 }

@@ -6,24 +6,26 @@ import type { RequestOptions } from '../options.ts';
 export interface CallOrigin {
   readonly id: string;
   readonly node: string | undefined;
-  /** `answerFrom` does not match it. */
-  readonly isRuledOut: boolean;
+  /** Whether `answerFrom` matches it. Undefined where there is no `answerFrom`. */
+  readonly isSelected: boolean | undefined;
   /** It is tagged `nostream`. */
   readonly isUnstreamed: boolean;
   readonly isStructured: boolean;
   /** What it has written so far. */
   readonly said: { readonly rawLength: number; readonly rawHead: string; readonly commentaryEnd: number };
+  isRunning(): boolean;
+  /** Whether the object is its JSON, with no field that another step has added. */
+  gave(object: Fields): boolean;
 }
 
-/** The graph whose stream is being read. */
-export interface GraphStream {
-  /** One of its modes is `updates` or `values`. */
-  readonly carriesState: boolean;
-  /** With one mode, the chunks do not name it. */
+/** A graph that we saw run behind the stream. */
+export interface SeenGraph {
+  /** The stream mode, where there is just one: the chunks then do not name it. */
   readonly onlyMode: unknown;
-  readonly isCompleted: boolean;
-  /** What its final state has for the user. */
+  /** What its final state has for the user. Undefined until it has completed. */
   readonly reply: string | undefined;
+  /** Whether a reply that the application passed on is one that the graph did not end with: a draft, or an earlier turn's. */
+  isOutdated(text: string): boolean;
 }
 
 /** The facts that chat events may use of the runs behind a stream. None of them is inferred. */
@@ -33,12 +35,19 @@ export interface StreamSources {
   readonly answerNode: string | undefined;
   /** The stream is a graph's own, with none of the application's code in between. */
   readonly isGraphsOwn: boolean;
-  readonly graph: GraphStream | undefined;
+  /** A graph, here or in another process, may be streaming its states. */
+  readonly mayCarryState: boolean;
+  readonly graph: SeenGraph | undefined;
   /** By a run id, or by one of the call's own messages. */
   callOf(key: unknown): CallOrigin | undefined;
   callOfChunk(message: Fields, source: Source): CallOrigin | undefined;
   callParsedInto(object: Fields): CallOrigin | undefined;
   /** The latest call whose text begins with exactly these characters. */
   callOpenedBy(text: string, isAllowed: (id: string) => boolean): CallOrigin | undefined;
+  /** For a call that we did not see: what the envelope of its chunks says of it. */
+  labelsOf(source: Partial<Source>): CallLabels;
+  returnsDirect(toolMessage: Fields): boolean;
   warn(message: string): void;
 }
+
+export type CallLabels = Pick<CallOrigin, 'isSelected' | 'isUnstreamed'>;

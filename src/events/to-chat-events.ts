@@ -62,7 +62,7 @@ async function* generate(
   const { status } = stats;
   attempt(() => page.end(status.startsWith('completed')));
   yield* take();
-  if (status.startsWith('completed') && !page.hasText) {
+  if (status.startsWith('completed') && page.text === '') {
     sources.warn(
       'a stream completed with nothing to send as chat events: give traceStream a getText that reads its chunks',
     );

@@ -52,6 +52,8 @@ export interface RunDetails {
   maxTokens?: number | undefined;
   /** The caller asked for structured output. */
   structured?: boolean | undefined;
+  /** The top-level keys of a reply that is JSON. */
+  jsonKeys?: string[] | undefined;
   /** `answerFrom` matched this call. */
   selected?: boolean | undefined;
   /** The application tagged it so that its tokens are not streamed to the user. */

@@ -104,9 +104,12 @@ test('chunks of a strange shape are passed on, and the text after them is still 
     yield* chunks;
   });
 
-  expect((await drain(stream)).every((chunk, index) => chunk === chunks[index])).toBe(true);
-  expect(await stream.stats).toMatchObject({ status: 'completed', chunks: 8 });
-  expect(tracing.takeWarnings().every((warning) => warning.includes('reading a chunk'))).toBe(true);
+  expect((await drain(stream)).map((chunk) => chunks.indexOf(chunk))).toEqual([0, 1, 2, 3, 4, 5, 6, 7]);
+  expect(await stream.stats).toMatchObject({ status: 'completed', chunks: 8, firstAnswerTextMs: 0 });
+  expect(tracing.takeWarnings()).toEqual([
+    expect.stringContaining('reading a chunk threw RangeError'),
+    expect.stringContaining('reading a chunk threw TypeError'),
+  ]);
 });
 
 test.each([

@@ -83,9 +83,14 @@ export const callbackRuns = {
       start,
       isTask ? taskFacts : { kind: kindOf(start.path, start.path.at(-1) === 'RunnableLambda'), name },
     );
-    if (run?.scope.kind === 'node') run.input = input;
+    if (run?.scope.kind === 'node') {
+      run.input = input;
+      // A graph's own input lacks what its checkpoint held. Its first node is given both.
+      const graph = runs.get(start.parentId ?? '');
+      if (graph) graph.input ??= input;
+    }
     // Callbacks do not say how a graph is read.
-    if (run?.scope.kind === 'graph') graphStarted(run.scope, { carriesState: false, onlyMode: undefined });
+    if (run?.scope.kind === 'graph') graphStarted(run.scope, { carriesState: true });
   },
 
   startTool(start: Start, toolCallId: unknown): void {
@@ -184,7 +189,7 @@ function readOutput({ scope, input, handOver }: CallbackRun, output: unknown, is
     return;
   }
   if (scope.kind === 'node') nodeReturned(request, scope.id, output, input);
-  if (scope.kind === 'graph' && !isInterrupted) graphCompleted(scope, request, output);
+  if (scope.kind === 'graph' && !isInterrupted) graphCompleted(scope, request, output, [input ?? output]);
   noteRetrieved(scope, output);
   if (handsOver(scope) && scope.kind !== 'tool' && scope.kind !== 'io') new HandOver(request, scope.id).result(output);
 }

@@ -5,14 +5,13 @@ import type { LiveRequest } from '../live-request.ts';
 import type { Patcher, Wrap } from '../patcher.ts';
 import { activeContext, activeScope, type Scope } from '../scope.ts';
 import { startRun } from '../start-run.ts';
-import { finalReply } from './decode/final-reply.ts';
 import { notesOf } from './notes.ts';
 import { graphReturned, nodeReturned } from './returned.ts';
-import { replyParsedInto } from './sources.ts';
 import { className, givenName, handBack, signalOf, startRunnable } from './start.ts';
-import { type ObservedSources, streamSourcesOf } from './stream-sources.ts';
+import { streamSourcesOf } from './stream-sources.ts';
 import { StreamedRun } from './streamed-run.ts';
 import { traceMethods } from './trace-methods.ts';
+import type { GraphModes } from './watched-graph.ts';
 
 const CHECKPOINTING = ['getTuple', 'put', 'putWrites'];
 const STATE_MODES: unknown[] = ['updates', 'values'];
@@ -91,7 +90,9 @@ export class GraphRun extends StreamedRun {
     const carriesState = modes.some((mode) => STATE_MODES.includes(mode));
     graphStarted(
       scope,
-      isGraphInvoke(config) ? undefined : { carriesState, onlyMode: modes.length === 1 ? modes[0] : undefined },
+      isGraphInvoke(config)
+        ? { carriesState: false }
+        : { carriesState, onlyMode: modes.length === 1 ? modes[0] : undefined },
     );
     return scope;
   }
@@ -115,25 +116,21 @@ export function isGraphInvoke(config: Fields | undefined): boolean {
   return config?.outputKeys !== undefined && config.streamMode !== undefined && !config.version && !config.encoding;
 }
 
-/** `streamed` is absent for a graph that was invoked. */
-export function graphStarted(scope: Scope, streamed: Parameters<ObservedSources['graphStarted']>[0]): void {
-  for (const sources of streamSourcesOf(scope)) sources.graphStarted(streamed);
+export function graphStarted(scope: Scope, modes: GraphModes): void {
+  for (const sources of streamSourcesOf(scope)) sources.graphStarted(scope, modes);
 }
 
 /** Tells the record, and any stream that chat events are made of, how a graph's state ended up. */
-export function graphCompleted(scope: Scope, request: LiveRequest, state: unknown): void {
+export function graphCompleted(scope: Scope, request: LiveRequest, state: unknown, before: unknown[]): void {
   graphReturned(request, scope.id, state);
-  const { record } = request;
-  for (const sources of streamSourcesOf(scope)) {
-    sources.graphCompleted(
-      finalReply(state, {
-        isNew: (text) => record.writings.ofWhole(text) !== undefined,
-        isNewObject: (object) => replyParsedInto(request, object) !== undefined,
-        returnsDirect: ({ tool_call_id: id }) =>
-          record.read().runs.some(({ facts }) => facts.returnsDirect && facts.toolCallId === id),
-      }),
-    );
-  }
+  for (const sources of streamSourcesOf(scope)) sources.graphCompleted(scope, state, before);
+}
+
+/** What a graph's state held before this run. A run that resumes goes on with the same turn, whose `answer` is not old. */
+function statesBefore({ checkpoint, input }: Fields): unknown[] {
+  const saved = fieldsOf(fieldsOf(checkpoint)?.channel_values);
+  const isResuming = input === null || fieldsOf(input)?.lg_name === 'Command';
+  return isResuming ? [{ messages: saved?.messages }] : [{ ...saved }, input];
 }
 
 /** No public method shows the final state of a graph that streams anything else, or a node that its cache answered for. */
@@ -145,10 +142,11 @@ const readingLoop =
       const loop = fieldsOf(args[0]?.loop);
       if (scope?.kind !== 'graph' || !loop) return original.apply(this, args);
       if (loop.cache) patcher.inherited(loop, '_matchCachedWrites', readingCachedNodes);
+      const before = statesBefore(loop);
       const done: Promise<unknown> = original.apply(this, args);
       const read = (): void => {
         if (stringOf(loop.status)?.startsWith('interrupt') || hasInterruptedNode(scope)) interrupted.add(scope);
-        else if (scope.request && scope.isOpen) graphCompleted(scope, scope.request, loop.output);
+        else if (scope.request && scope.isOpen) graphCompleted(scope, scope.request, loop.output, before);
       };
       // LangGraph handles the failure.
       done.then(() => guarded('reading a result', read), ignore);

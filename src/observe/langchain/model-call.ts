@@ -15,9 +15,13 @@ import { readUsage, StreamedUsage } from './decode/read-usage.ts';
 import { notesOf, tagsOf } from './notes.ts';
 import { contentAttributes } from './prompt/content.ts';
 import { measureCall } from './prompt/measure-call.ts';
-import { ReplyCopy } from './reply-copy.ts';
+import { longestStrings, ReplyCopy } from './reply-copy.ts';
 
 const UNSTREAMED_TAGS = ['nostream', 'langsmith:nostream'];
+
+export function isUnstreamed(tags: readonly string[]): boolean {
+  return tags.some((tag) => UNSTREAMED_TAGS.includes(tag));
+}
 
 export interface CallStart {
   /** Messages, or a text model's one string. */
@@ -212,7 +216,7 @@ export class ModelCall {
     };
     record.runDescribed(scope.id, {
       selected: answerFrom && asks('answerFrom', selects),
-      unstreamed: tags.some((tag) => UNSTREAMED_TAGS.includes(tag)),
+      unstreamed: isUnstreamed(tags),
     });
     this.copy = new ReplyCopy(consentFor(scope, request, this.handlers), run.details.structured === true);
   }
@@ -226,7 +230,11 @@ export class ModelCall {
     const { request, record, start, retrievals } = live;
     const { details, outcome } = record.run(scope.id);
     record.runDescribed(scope.id, this.reply);
-    for (const text of copy?.jsonStrings() ?? []) record.runWrote(scope.id, 'field', text);
+    const json = copy?.json();
+    if (json) {
+      record.runDescribed(scope.id, { jsonKeys: Object.keys(json) });
+      for (const text of longestStrings(json)) record.runWrote(scope.id, 'field', text);
+    }
 
     // A cached call sent no prompt.
     if (request.needsTokens && !details.cached && !details.countedElsewhere) {

@@ -1,4 +1,4 @@
-import { type Fields, isFields } from '../../fields.ts';
+import { type Fields, fieldsOf } from '../../fields.ts';
 import type { MessageSink } from '../../record/text/transcript.ts';
 import type { Consent } from '../consent.ts';
 
@@ -47,16 +47,21 @@ export class ReplyCopy implements MessageSink {
     return { role: 'assistant', content: this.content, tool_calls: calls };
   }
 
-  /** The longest top-level strings of structured output, any of which the application may show by itself. */
-  jsonStrings(): string[] {
+  /** The reply as an object, where it is one. */
+  json(): Fields | undefined {
     const json = (this.isStructured && this.toolCalls[0]?.args) || this.content;
     const object =
       json.length <= MAX_JSON &&
       OPENS_JSON.test(json) &&
       parse(json.slice(json.indexOf('{'), json.lastIndexOf('}') + 1));
-    const strings = isFields(object) ? Object.values(object).filter((value) => typeof value === 'string') : [];
-    return strings.sort((a, b) => b.length - a.length).slice(0, MAX_STRINGS);
+    return fieldsOf(object);
   }
+}
+
+/** The longest top-level strings of structured output, any of which the application may show by itself. */
+export function longestStrings(json: Fields): string[] {
+  const strings = Object.values(json).filter((value) => typeof value === 'string');
+  return strings.sort((a, b) => b.length - a.length).slice(0, MAX_STRINGS);
 }
 
 function parse(json: string): unknown {

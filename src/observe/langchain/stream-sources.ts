@@ -1,15 +1,18 @@
 import { callId } from '../../derive/call-stats.ts';
-import { warnOnce } from '../../emit/diagnostics.ts';
-import type { CallOrigin, GraphStream, StreamSources } from '../../events/sources.ts';
-import type { Fields } from '../../fields.ts';
+import { asks, warnOnce } from '../../emit/diagnostics.ts';
+import type { CallLabels, CallOrigin, StreamSources } from '../../events/sources.ts';
+import { type Fields, stringOf } from '../../fields.ts';
 import type { RequestOptions } from '../../options.ts';
 import { nodeOf } from '../../record/runs.ts';
 import type { Writing } from '../../record/writings.ts';
 import { shared } from '../../shared-state.ts';
 import type { LiveRequest } from '../live-request.ts';
 import type { Scope } from '../scope.ts';
+import { matchesInfo } from '../selector.ts';
 import type { Source } from './decode/read-chunk.ts';
+import { isUnstreamed } from './model-call.ts';
 import { replyOf, replyOfChunk, replyParsedInto } from './sources.ts';
+import { type GraphModes, returnsDirect, WatchedGraph } from './watched-graph.ts';
 
 const ofWrapper = shared('stream sources', () => new WeakMap<Scope, ObservedSources>());
 
@@ -28,8 +31,7 @@ export class ObservedSources implements StreamSources {
   readonly getText: RequestOptions['getText'];
   /** The stream that `start` gave is a graph's own. */
   isGraphsOwn = false;
-  graph: GraphStream | undefined;
-  private isReadingGraph = false;
+  graph: WatchedGraph | undefined;
   private readonly request: LiveRequest;
 
   constructor(wrapper: Scope, request: LiveRequest, getText: RequestOptions['getText']) {
@@ -43,20 +45,24 @@ export class ObservedSources implements StreamSources {
     return typeof answerFrom === 'object' ? answerFrom.node : undefined;
   }
 
+  get mayCarryState(): boolean {
+    if (this.isGraphsOwn || this.graph?.carriesState) return true;
+    return this.request.record.read().runs.some(({ facts }) => facts.isRemote);
+  }
+
   /** `stream` is what the application's `start` gave. */
   opened(stream: object): void {
     // A graph's stream can abort the graph, and its v3 events have a projection of the state.
     this.isGraphsOwn = '_abortController' in stream || ('values' in stream && 'subgraphs' in stream);
   }
 
-  /** `streamed` is absent for a graph that was invoked: what it returns is the application's to pass on or not. */
-  graphStarted(streamed: Pick<GraphStream, 'carriesState' | 'onlyMode'> | undefined): void {
-    this.isReadingGraph = streamed !== undefined;
-    if (streamed) this.graph = { ...streamed, isCompleted: false, reply: undefined };
+  /** The latest graph is the stream's, but one that is invoked on the side does not displace one that streams states. */
+  graphStarted(graph: Scope, modes: GraphModes): void {
+    if (modes.carriesState || !this.graph?.carriesState) this.graph = new WatchedGraph(this.request, graph.id, modes);
   }
 
-  graphCompleted(reply: string | undefined): void {
-    if (this.graph && this.isReadingGraph) Object.assign(this.graph, { isCompleted: true, reply });
+  graphCompleted(graph: Scope, state: unknown, before: readonly unknown[]): void {
+    if (this.graph?.id === graph.id) this.graph.completed(state, before);
   }
 
   callOf(key: unknown): CallOrigin | undefined {
@@ -77,6 +83,31 @@ export class ObservedSources implements StreamSources {
     );
   }
 
+  labelsOf({ node, metadata = {}, tags: given }: Partial<Source>): CallLabels {
+    const { answerFrom } = this.request.options;
+    const tags: string[] = Array.isArray(given) ? given : [];
+    const info = {
+      runName: stringOf(metadata.name) ?? '',
+      model: stringOf(metadata.ls_model_name),
+      provider: stringOf(metadata.ls_provider),
+      agent: stringOf(metadata.lc_agent_name),
+      node,
+      tags,
+      metadata,
+    };
+    // The namespace lists the nodes around a call, outermost first, as `node:task|node:task`.
+    const nodes = (stringOf(metadata.langgraph_checkpoint_ns) ?? '').split('|').map((part) => part.split(':')[0]);
+    const isUnder = (name: string): boolean => name === node || nodes.includes(name);
+    return {
+      isSelected: answerFrom && asks('answerFrom', () => matchesInfo(answerFrom, info, isUnder)),
+      isUnstreamed: isUnstreamed(tags),
+    };
+  }
+
+  returnsDirect(toolMessage: Fields): boolean {
+    return returnsDirect(this.request, toolMessage);
+  }
+
   warn(message: string): void {
     warnOnce(message);
   }
@@ -89,9 +120,11 @@ function originOf(reply: Writing | undefined): CallOrigin | undefined {
   return {
     id: callId(run),
     node: nodeOf(run)?.name,
-    isRuledOut: selected === false,
+    isSelected: selected,
     isUnstreamed: unstreamed === true,
     isStructured: structured === true,
     said,
+    isRunning: () => !run.end,
+    gave: (object) => Object.keys(object).every((key) => run.details.jsonKeys?.includes(key)),
   };
 }

@@ -19,6 +19,8 @@ export interface Source {
   node: string | undefined;
   /** A model wrote it. Otherwise a node returned it. */
   isModel: boolean;
+  tags: unknown;
+  metadata: Fields | undefined;
 }
 
 /** Is told what a stream's chunk holds, whichever of LangChain's envelopes it came in. */
@@ -52,6 +54,8 @@ export class ChunkReader {
   private root: { id: string; hasStreamed: boolean } | undefined;
   private streamedCalls: Set<string> | undefined;
   private isInOthersMessage = false;
+  /** The node that the latest v3 event names. */
+  private node: unknown;
 
   constructor(visitor: ChunkVisitor) {
     this.visitor = visitor;
@@ -105,6 +109,7 @@ export class ChunkReader {
     else if (typeof payload.event === 'string') this.readEvent(payload, payload.event, mode);
     else if (payload.content !== undefined) visitor.value(payload, mode);
     else if (payload.type === 'event' && isFields(payload.params)) {
+      this.node = payload.params.node;
       this.readMode(stringOf(payload.method) ?? '', payload.params.data, payload.params.namespace);
     } else if (isChatEvent(payload)) visitor.chatEvent(payload);
     else this.readPlain(payload, mode);
@@ -137,7 +142,8 @@ export class ChunkReader {
     const isModel = metadata.ls_model_type !== undefined;
     if (typeof message.event === 'string') this.readModelEvent(message, stringOf(metadata.run_id), node);
     // Among v2 events, a graph's own chunks repeat the tokens that the model's events have given.
-    else if (!(isModel && this.streamedCalls)) this.readSourced(message, { key: metadata, node, isModel });
+    else if (!(isModel && this.streamedCalls))
+      this.readSourced(message, { key: metadata, node, isModel, tags: metadata.tags, metadata });
   }
 
   private readModelEvent(event: Fields, runId: string | undefined, node: string | undefined): void {
@@ -149,7 +155,7 @@ export class ChunkReader {
 
   private readEvent(event: Fields, name: string, mode: Mode | undefined): void {
     const runId = stringOf(event.run_id);
-    if (MODEL_EVENT.test(name)) this.readModelEvent(event, runId, stringOf(event.node));
+    if (MODEL_EVENT.test(name)) this.readModelEvent(event, runId, stringOf(event.node ?? this.node));
     else if (name.startsWith('on_') && runId !== undefined) this.readRunEvent(event, name, runId);
     // The client of LangGraph's server gives its wire format as objects.
     else if (isMode(name.split('|', 1)[0]) || (name === 'error' && 'data' in event)) this.readNamed(name, event.data);
@@ -158,18 +164,20 @@ export class ChunkReader {
 
   private readRunEvent(event: Fields, name: string, id: string): void {
     const data = fieldsOf(event.data);
-    const node = stringOf(fieldsOf(event.metadata)?.langgraph_node);
+    const metadata = fieldsOf(event.metadata);
+    const node = stringOf(metadata?.langgraph_node);
     const root = this.root?.id === id ? this.root : undefined;
     switch (name) {
       case 'on_chat_model_stream':
       case 'on_llm_stream':
         this.streamedCalls ??= new Set();
         this.streamedCalls.add(id);
-        this.readSourced(data?.chunk, { key: id, node, isModel: true });
+        this.readSourced(data?.chunk, { key: id, node, isModel: true, tags: event.tags, metadata });
         return;
       case 'on_chat_model_end':
         this.streamedCalls ??= new Set();
-        if (!this.streamedCalls.delete(id)) this.readSourced(data?.output, { key: id, node, isModel: true });
+        if (!this.streamedCalls.delete(id))
+          this.readSourced(data?.output, { key: id, node, isModel: true, tags: event.tags, metadata });
         return;
       case 'on_chain_start': {
         // The application may have filtered the outermost run's events out.
