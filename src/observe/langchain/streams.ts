@@ -88,13 +88,16 @@ export const pipingTo: Wrap = (original) =>
   function (...args) {
     if (!watchOf(this) || this.locked || !isWritable(args[0])) return original.apply(this, args);
     const reader = this.getReader();
-    return original.apply(relay(reader), args).finally(() => reader.releaseLock());
+    const release = (): void => reader.releaseLock();
+    // At the stream's end the lock goes at once, or whoever reads the pipe's far side would still find it held.
+    return original.apply(relay(reader, release), args).finally(release);
   };
 
 export const pipingThrough: Wrap = (original) =>
   function (...args) {
     const [pair, options] = args;
-    const isValid = isWritable(pair?.writable) && pair.readable instanceof ReadableStream;
+    const hasValidSignal = options?.signal === undefined || options.signal instanceof AbortSignal;
+    const isValid = isWritable(pair?.writable) && pair.readable instanceof ReadableStream && hasValidSignal;
     if (!watchOf(this) || this.locked || !isValid) return original.apply(this, args);
     // The pair's readable side gets the error.
     this.pipeTo(pair.writable, options).catch(() => {});
@@ -105,8 +108,17 @@ function isWritable(destination: unknown): boolean {
   return destination instanceof WritableStream && !destination.locked;
 }
 
-function relay(reader: ReadableStreamDefaultReader): ReadableStream {
-  return new ReadableStream(...pulling({ next: () => reader.read(), stop: (reason) => reader.cancel(reason) }));
+function relay(reader: ReadableStreamDefaultReader, onEnd?: () => void): ReadableStream {
+  const next = (): Promise<ReadableStreamReadResult<unknown>> => {
+    const step = reader.read();
+    if (onEnd)
+      step.then(
+        ({ done }) => done && onEnd(),
+        () => {},
+      );
+    return step;
+  };
+  return new ReadableStream(...pulling({ next, stop: (reason) => reader.cancel(reason) }));
 }
 
 /** The queue lets go of its reader only when it is cancelled. */
@@ -127,12 +139,20 @@ function watchReader(
 ): void {
   const read = reader[readName] as Method;
   watch.isWatched = true;
+  const got = (step: IteratorResult<unknown>): unknown => {
+    watch.got(step);
+    return step;
+  };
+  const failed = (error: unknown): never => {
+    // A read is also refused when its reader lets go, and then another may take the stream up.
+    if (isReleased(error)) watch.opened();
+    else watch.failed(error);
+    throw error;
+  };
   reader[readName] = () => {
     watch.asked();
-    const step = read.call(reader);
-    // A read is also refused when its reader lets go, and then another may take the stream up.
-    step.then(watch.got, (error: unknown) => (isReleased(error) ? watch.opened() : watch.failed(error)));
-    return step;
+    // A new promise, so that a rejection which the application leaves unhandled stays so.
+    return read.call(reader).then(got, failed);
   };
   if (!cancelName) return;
   const cancel = reader[cancelName] as Method;
