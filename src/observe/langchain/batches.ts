@@ -55,5 +55,7 @@ export const stepBatch: Wrap = (original) =>
     // A retry takes up only the inputs that failed, and does not say which.
     const waiting = args[0]?.length === scopes.length ? [...scopes] : [];
     const invoke: Method = (...call) => within(waiting.shift() ?? outside, () => (this.invoke as Method)(...call));
-    return original.apply(Object.create(this, { invoke: { value: invoke } }), args);
+    // The stand-in has none of the runnable's private fields, so what `batch` calls on it goes to the real one.
+    const _getOptionsList = (this._getOptionsList as Method).bind(this);
+    return original.apply(Object.assign(Object.create(this), { invoke, _getOptionsList }), args);
   };

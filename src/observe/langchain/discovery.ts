@@ -24,7 +24,8 @@ export class Discovery {
   readonly runnable = (runnable: object): void => {
     const prototype = Object.getPrototypeOf(runnable);
     if (this.known.has(prototype)) return;
-    this.known.add(prototype);
+    if (prototype.invoke) this.known.add(prototype);
+    else this.ownInvoke(runnable);
     guarded('patching a class', () => this.runnableClass(prototype));
   };
 
@@ -35,6 +36,13 @@ export class Discovery {
       return original.apply(this, args);
     };
   };
+
+  /** A class with no `invoke` method gives each instance one, which is not there until its constructor has returned. */
+  private ownInvoke(runnable: object): void {
+    const patch = (): unknown =>
+      guarded('patching a class', () => this.patcher.inherited(runnable, 'invoke', invoking(0)));
+    if (!patch()) queueMicrotask(patch);
+  }
 
   runnableClass(prototype: Fields): void {
     if (this.excepted.some((base) => base === prototype || Object.prototype.isPrototypeOf.call(base, prototype)))
