@@ -6,7 +6,7 @@ import { signalOutcome } from '../observe/outcome.ts';
 import { activeContext, type Scope } from '../observe/scope.ts';
 import { isLonePause, openScopeIn, startChild, startRequest } from '../observe/start-run.ts';
 import { watchSignal } from '../observe/watch-signal.ts';
-import type { RequestOptions } from '../options.ts';
+import { filled, type RequestOptions } from '../options.ts';
 import { ABANDONED, type Outcome } from '../record/runs.ts';
 import type { Stats } from '../stats.ts';
 
@@ -24,7 +24,7 @@ export class Wrapper {
     this.request = this.scope.request as LiveRequest;
     const { scope, request } = this;
     const { captureContent, redact } = options;
-    if (captureContent !== undefined || redact) scope.consent = { captureContent, redact };
+    if (captureContent !== undefined || redact) scope.consent = filled({ captureContent, redact }, scope.consent ?? {});
     request.addOptions(options);
     request.trace.name(
       guarded('reading headers', () => givenRequestId(options)),

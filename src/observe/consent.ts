@@ -1,4 +1,4 @@
-import type { Defaults } from '../options.ts';
+import { type Defaults, filled } from '../options.ts';
 import type { LiveRequest } from './live-request.ts';
 import type { Scope } from './scope.ts';
 
@@ -23,4 +23,21 @@ export function consentFor(call: Scope, request: LiveRequest, handlers: readonly
   }
   const { options } = request;
   return { captureContent: captureContent ?? options.captureContent, redact: redact ?? options.redact };
+}
+
+/** The nearest settings of the wrappers from `scope` outwards, as far as `isOutside`. Undefined where they have none. */
+export function consentAround(scope: Scope | undefined, isOutside?: (scope: Scope) => boolean): Consent | undefined {
+  let found: Consent | undefined;
+  for (let around = scope; around; around = around.parent) {
+    if (!around.consent) continue;
+    if (isOutside?.(around)) break;
+    found = filled(found ?? {}, around.consent);
+  }
+  return found;
+}
+
+/** A request that starts inside another's wrapper keeps that wrapper's refusal and its `redact`, but not its consent. */
+export function limitsAround(scope: Scope | undefined): Consent | undefined {
+  const consent = consentAround(scope);
+  return consent?.captureContent ? { redact: consent.redact } : consent;
 }

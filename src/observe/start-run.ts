@@ -7,6 +7,7 @@ import type { Instant } from '../record/clock.ts';
 import { MAX_RUNS } from '../record/request-record.ts';
 import { enclosing, isCutShort, type Run, type RunDetails, type RunStart } from '../record/runs.ts';
 import { shared } from '../shared-state.ts';
+import { limitsAround } from './consent.ts';
 import { LiveRequest } from './live-request.ts';
 import { Scope, scopeOf, unscoped } from './scope.ts';
 
@@ -70,7 +71,9 @@ export function startRequest(facts: RunStart, { context, details }: Placement, a
   const request = new LiveRequest(at, from, outer);
   const pause = openAround(scopeOf(context));
   if (pause?.request && isLonePause(pause)) request.enclosingPause = { record: pause.request.record, id: pause.id };
-  return begin(request, request.record.runStarted(undefined, facts) as Run, undefined, outer, details);
+  const root = begin(request, request.record.runStarted(undefined, facts) as Run, undefined, outer, details);
+  root.consent = limitsAround(scopeOf(context));
+  return root;
 }
 
 /** Whether the scope is in a pause or a step that no request surrounds. Runs inside it are requests of their own. */

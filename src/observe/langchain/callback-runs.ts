@@ -3,6 +3,7 @@ import { type Fields, fieldsOf, stringOf } from '../../fields.ts';
 import type { Defaults } from '../../options.ts';
 import { COMPLETED, enclosing, INTERRUPTED, type RunDetails, type RunStart } from '../../record/runs.ts';
 import { shared } from '../../shared-state.ts';
+import { consentAround } from '../consent.ts';
 import { endOnAbort } from '../follow.ts';
 import { errorOutcome } from '../outcome.ts';
 import { activeContext, activeScope, type Scope } from '../scope.ts';
@@ -38,6 +39,8 @@ interface CallbackRun {
   scope: Scope;
   /** A run may be given several handlers, or one twice. The first is listened to, once for each chunk. */
   handler: Handler;
+  /** The wrapper or pause that was active when it started. */
+  around: Scope | undefined;
   lastChunk?: unknown;
   input?: unknown;
   signal?: AbortSignal | undefined;
@@ -156,7 +159,11 @@ function begin(start: Start, facts: RunStart, details?: RunDetails, signal?: Abo
     { context, parent, details },
   );
   if (!scope) return undefined;
-  const run = { scope, handler, signal };
+  const run = { scope, handler, signal, around };
+  // A wrapper inside a node is not among this run's parents, but what it says of content still covers the run.
+  if (named && around !== runs.get(start.parentId ?? '')?.around) {
+    scope.consent = consentAround(around, (wrapper) => enclosing(parent, (outer) => outer === wrapper) !== undefined);
+  }
   scope.isRunning = false;
   runs.set(id, run);
   scope.onEnd(() => runs.delete(id));
