@@ -7,6 +7,7 @@ import { abandonAll, watchedRequests } from './observe/idle-watch.ts';
 import { OWN_MODULES } from './observe/langchain/modules.ts';
 import { otherCopies } from './observe/langchain/other-copies.ts';
 import { patchLangChain } from './observe/langchain/patches.ts';
+import { checkCore } from './observe/langchain/supported-core.ts';
 import { Patcher } from './observe/patcher.ts';
 import { environmentDefaults, filled, type ProcessOptions, settings } from './options.ts';
 import { shared } from './shared-state.ts';
@@ -36,7 +37,7 @@ export class FirstTextInstrumentation {
   }
 
   enable(): void {
-    if (enabled.has(this)) return;
+    if (enabled.has(this) || !checkCore()) return;
     enabled.add(this);
     applySettings();
     const found = guarded("finding the application's LangChain", otherCopies) ?? [];

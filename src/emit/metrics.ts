@@ -10,7 +10,7 @@ import { ANSWER, ERROR_TYPE, GEN_AI, METRIC, REQUEST_NAME, SCOPE_NAME, STATUS, V
 import type { Summary } from '../derive/summary.ts';
 import { msBetween } from '../record/clock.ts';
 import type { Run } from '../record/runs.ts';
-import { providers } from './providers.ts';
+import { output, providers } from './providers.ts';
 import { operationAttributes } from './run-span.ts';
 
 export type Instruments = Record<Exclude<keyof typeof METRIC, 'requests'>, Histogram> & { requests: Counter };
@@ -27,6 +27,7 @@ const byProvider = new WeakMap<MeterProvider, Instruments | null>();
 
 /** Undefined while nothing reads metrics. A meter taken before the SDK starts stays a no-op, so each request asks. */
 export function currentInstruments(): Instruments | undefined {
+  if (output.isMuted) return undefined;
   return (providers.meter && instrumentsOf(providers.meter)) ?? instrumentsOf(metrics.getMeterProvider());
 }
 

@@ -8,3 +8,6 @@ export interface Providers {
 
 /** What an SDK gave the enabled instrumentations. Where it gave none, the global one is used. */
 export const providers = shared<Providers>('providers', () => ({}));
+
+/** Muted, no span or metric is made: the figures would be wrong. */
+export const output = shared('output', () => ({ isMuted: false }));

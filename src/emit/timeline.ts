@@ -2,6 +2,7 @@ import {
   type Attributes,
   type Context,
   type HrTime,
+  ProxyTracerProvider,
   type Span,
   type SpanKind,
   type Tracer,
@@ -10,12 +11,14 @@ import {
 } from '@opentelemetry/api';
 import { SCOPE_NAME, VERSION } from '../attributes.ts';
 import { reportFault } from './diagnostics.ts';
-import { providers } from './providers.ts';
+import { output, providers } from './providers.ts';
 
+/** With no delegate, its spans record nothing. */
+const NO_PROVIDER = new ProxyTracerProvider();
 let cached: { provider: TracerProvider; tracer: Tracer } | undefined;
 
 function currentTracer(): Tracer {
-  const provider = providers.tracer ?? trace.getTracerProvider();
+  const provider = output.isMuted ? NO_PROVIDER : (providers.tracer ?? trace.getTracerProvider());
   if (cached?.provider !== provider) cached = { provider, tracer: provider.getTracer(SCOPE_NAME, VERSION) };
   return cached.tracer;
 }

@@ -2,6 +2,7 @@ import type { Context } from '@opentelemetry/api';
 import type { MeasuredFrom } from '../attributes.ts';
 import { type Summary, statsOf, summarise } from '../derive/summary.ts';
 import { asks, guarded, warnOnce } from '../emit/diagnostics.ts';
+import { output } from '../emit/providers.ts';
 import { RequestTrace } from '../emit/request-trace.ts';
 import { DEFAULT_IDLE_TIMEOUT_MS, environmentDefaults, filled, type RequestSettings, settings } from '../options.ts';
 import type { Instant } from '../record/clock.ts';
@@ -59,6 +60,7 @@ export class LiveRequest implements Watched {
   constructor(startTime: number, measuredFrom: MeasuredFrom, outer: Context) {
     this.record = new RequestRecord(startTime, measuredFrom, (run) => this.#runEnded(run));
     this.#outer = outer;
+    if (output.isMuted) this.record.missed('runs');
     this.#applyOptions();
   }
 

@@ -3,6 +3,7 @@ import { guarded } from '../../emit/diagnostics.ts';
 import { type Fields, fieldsOf } from '../../fields.ts';
 import type { Defaults } from '../../options.ts';
 import { callbackRuns, type Start } from './callback-runs.ts';
+import { checkCore } from './supported-core.ts';
 
 type Id = string;
 type Rest = [tags?: string[], metadata?: Fields, name?: string];
@@ -17,6 +18,7 @@ export class FirstTextHandler extends BaseCallbackHandler {
   constructor(options: Defaults = {}) {
     super();
     this.options = options;
+    checkCore();
   }
 
   override handleChatModelStart(
