@@ -83,6 +83,9 @@ test('the application gets the same chunks and errors, and the provider the same
     expect(new Set(tracing.spans).size).toBe(tracing.spans.length);
     expect(tracing.requests().length).toBeLessThanOrEqual(1);
     if (on.requests.length > 0) expect(tracing.requests()).toHaveLength(1);
+    // Time that the phases do not explain would show as this.
+    for (const span of tracing.requests())
+      expect(span.attributes).not.toHaveProperty(['first_text.wait.unattributed_ms']);
   });
   await fc.assert(property, { seed: Number(process.env.SEED ?? 20270102), numRuns: Number(process.env.RUNS ?? 80) });
 }, 300_000);
