@@ -41,11 +41,11 @@ async function liveAtLastStep(steps) {
 }
 
 async function keptAfter(start) {
+  // LangSmith makes its shared client in the first run's async context, and so keeps that context for good.
+  await graphOf(async ({ messages }) => ({ messages: [await model.invoke(messages)] })).invoke({ messages: ['Hi'] });
   const before = await megabytes();
   traced.requests.length = 0;
   for (let request = 0; request < 200; request++) await start(noise(100_000));
-  // The latest graph stays reachable until another has run.
-  await graphOf(() => ({})).invoke({ messages: [] });
   for (let waits = 0; waits < 50 && traced.open > 0; waits++) await sleep(100).then(liveHeapBytes);
   const abandoned = traced.requests.filter((status) => status === 'abandoned').length;
   return { keptMb: (await megabytes()) - before, openSpans: traced.open, abandoned };
