@@ -10,7 +10,7 @@ export async function expectSameSight(play) {
   for (const name in off.sees) expect.soft(on.sees[name], name).toEqual(off.sees[name]);
 
   // A retriever calls no model, and a reader that leaves at once may be gone before the model starts.
-  const mayBeNone = /^retriever|^events, break|cancel(led)?(,|$)|aborted|second reader/;
+  const mayBeNone = /^retriever|cancel(led)?(,|$)|aborted|second reader/;
   const miscounted = Object.entries(on.requests).filter(
     ([name, { length }]) => length > 1 || (length === 0 && !mayBeNone.test(name)),
   );

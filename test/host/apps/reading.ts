@@ -10,7 +10,12 @@ const STREAMS = {
   chain: (model) => model.pipe(new StringOutputParser()).stream('Hi'),
   graph: (model) => graph(model).stream(QUESTION, { streamMode: 'messages' }),
   SSE: (model) => graph(model).stream(QUESTION, { streamMode: 'messages', encoding: 'text/event-stream' }),
-  events: (model) => model.pipe(new StringOutputParser()).streamEvents('Hi', { version: 'v2' }),
+  async events(model) {
+    const events = model.pipe(new StringOutputParser()).streamEvents('Hi', { version: 'v2' });
+    // On core 1.0, leaving while the run is starting hangs or throws, by the microtask in which it happens.
+    await new Promise(setImmediate);
+    return events;
+  },
 };
 
 const into = (note) => new WritableStream({ write: note, close: () => note('closed'), abort: note });
