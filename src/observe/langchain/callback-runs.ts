@@ -3,6 +3,7 @@ import { type Fields, fieldsOf, stringOf } from '../../fields.ts';
 import type { Defaults } from '../../options.ts';
 import { COMPLETED, enclosing, INTERRUPTED, type RunDetails, type RunStart } from '../../record/runs.ts';
 import { shared } from '../../shared-state.ts';
+import { consentAround } from '../consent.ts';
 import { endOnAbort } from '../follow.ts';
 import { errorOutcome } from '../outcome.ts';
 import { activeContext, activeScope, type Scope } from '../scope.ts';
@@ -38,6 +39,8 @@ interface CallbackRun {
   scope: Scope;
   /** A run may be given several handlers, or one twice. The first is listened to, once for each chunk. */
   handler: Handler;
+  /** The wrapper or pause that was active when it started. */
+  around: Scope | undefined;
   lastChunk?: unknown;
   input?: unknown;
   signal?: AbortSignal | undefined;
@@ -83,9 +86,14 @@ export const callbackRuns = {
       start,
       isTask ? taskFacts : { kind: kindOf(start.path, start.path.at(-1) === 'RunnableLambda'), name },
     );
-    if (run?.scope.kind === 'node') run.input = input;
+    if (run?.scope.kind === 'node') {
+      run.input = input;
+      // A graph's own input lacks what its checkpoint held. Its first node is given both.
+      const graph = runs.get(start.parentId ?? '');
+      if (graph) graph.input ??= input;
+    }
     // Callbacks do not say how a graph is read.
-    if (run?.scope.kind === 'graph') graphStarted(run.scope, { carriesState: false, onlyMode: undefined });
+    if (run?.scope.kind === 'graph') graphStarted(run.scope, { carriesState: true });
   },
 
   startTool(start: Start, toolCallId: unknown): void {
@@ -151,7 +159,11 @@ function begin(start: Start, facts: RunStart, details?: RunDetails, signal?: Abo
     { context, parent, details },
   );
   if (!scope) return undefined;
-  const run = { scope, handler, signal };
+  const run = { scope, handler, signal, around };
+  // A wrapper inside a node is not among this run's parents, but what it says of content still covers the run.
+  if (named && around !== runs.get(start.parentId ?? '')?.around) {
+    scope.consent = consentAround(around, (wrapper) => enclosing(parent, (outer) => outer === wrapper) !== undefined);
+  }
   scope.isRunning = false;
   runs.set(id, run);
   scope.onEnd(() => runs.delete(id));
@@ -184,7 +196,7 @@ function readOutput({ scope, input, handOver }: CallbackRun, output: unknown, is
     return;
   }
   if (scope.kind === 'node') nodeReturned(request, scope.id, output, input);
-  if (scope.kind === 'graph' && !isInterrupted) graphCompleted(scope, request, output);
+  if (scope.kind === 'graph' && !isInterrupted) graphCompleted(scope, request, output, [input ?? output]);
   noteRetrieved(scope, output);
   if (handsOver(scope) && scope.kind !== 'tool' && scope.kind !== 'io') new HandOver(request, scope.id).result(output);
 }
