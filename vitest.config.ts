@@ -15,7 +15,7 @@ export default defineConfig({
   test: {
     setupFiles: ['test/support/loopback-only.ts'],
     projects: [
-      project('unit', 'test/**/*.test.ts', ['test/{services,browser,installs,soak}/**'], 30_000),
+      project('unit', 'test/**/*.test.ts', ['test/{adapters,services,browser,installs,soak}/**'], 30_000),
       project('services', 'test/services/**/*.test.ts', [], 180_000),
       project('browser', 'test/browser/**/*.test.ts', [], 120_000),
       project('installs', 'test/installs/*.test.ts', [], 900_000),

@@ -92,6 +92,8 @@ export const TIME = {
 export const STEP_PREFIX = 'first_text.step.';
 
 export const ATTEMPTS = 'first_text.attempts';
+export const CONNECT_MS = 'first_text.connect_ms';
+export const SERVER = { address: 'server.address', port: 'server.port' } as const;
 export const FAILED_ATTEMPT = {
   event: 'failed_attempt',
   number: 'first_text.attempt.number',
@@ -161,11 +163,11 @@ export const GEN_AI = {
   provider: 'gen_ai.provider.name',
   conversationId: 'gen_ai.conversation.id',
   agentName: 'gen_ai.agent.name',
+  workflowName: 'gen_ai.workflow.name',
   toolName: 'gen_ai.tool.name',
   toolCallId: 'gen_ai.tool.call.id',
   requestModel: 'gen_ai.request.model',
-  temperature: 'gen_ai.request.temperature',
-  maxTokens: 'gen_ai.request.max_tokens',
+  stream: 'gen_ai.request.stream',
   responseModel: 'gen_ai.response.model',
   responseId: 'gen_ai.response.id',
   finishReasons: 'gen_ai.response.finish_reasons',
@@ -174,6 +176,19 @@ export const GEN_AI = {
   inputMessages: 'gen_ai.input.messages',
   outputMessages: 'gen_ai.output.messages',
 } as const;
+
+export const GEN_AI_REQUEST = {
+  temperature: 'gen_ai.request.temperature',
+  maxTokens: 'gen_ai.request.max_tokens',
+  topP: 'gen_ai.request.top_p',
+  topK: 'gen_ai.request.top_k',
+  frequencyPenalty: 'gen_ai.request.frequency_penalty',
+  presencePenalty: 'gen_ai.request.presence_penalty',
+  seed: 'gen_ai.request.seed',
+  choiceCount: 'gen_ai.request.choice.count',
+  outputType: 'gen_ai.output.type',
+} as const;
+export type RequestParameter = keyof typeof GEN_AI_REQUEST;
 
 export const GEN_AI_USAGE = {
   input: 'gen_ai.usage.input_tokens',

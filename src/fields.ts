@@ -20,3 +20,12 @@ export function numberOf(value: unknown): number | undefined {
 export function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
   return isFields(value) && Symbol.asyncIterator in value;
 }
+
+/** Undefined for text that is not JSON. */
+export function parseJson(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}

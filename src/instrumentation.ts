@@ -2,6 +2,7 @@ import type { MeterProvider, TracerProvider } from '@opentelemetry/api';
 import { SCOPE_NAME, VERSION } from './attributes.ts';
 import { guarded } from './emit/diagnostics.ts';
 import { type Providers, providers } from './emit/providers.ts';
+import { watchHttpClients } from './observe/http/clients.ts';
 import { patchHttpServers } from './observe/http/patches.ts';
 import { abandonAll, watchedRequests } from './observe/idle-watch.ts';
 import { OWN_MODULES } from './observe/langchain/modules.ts';
@@ -92,5 +93,6 @@ function applySettings(): void {
   }
   settings.defaults = enabled.size > 0 ? defaults : undefined;
   Object.assign(providers, given);
+  if (settings.defaults) guarded("watching Node's HTTP clients", () => watchHttpClients(patcher));
   if (settings.defaults?.http) guarded("patching Node's HTTP servers", () => patchHttpServers(patcher));
 }

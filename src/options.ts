@@ -33,6 +33,8 @@ export interface Defaults {
   captureContent?: boolean | undefined;
   /** Every captured text goes through it. If it throws, the call's content is not exported. */
   redact?: Redact | undefined;
+  /** Keys of LangChain's `metadata` to copy to the request's span. By default, those in `FIRST_TEXT_METADATA_KEYS`. */
+  metadataKeys?: readonly string[] | undefined;
   /** A stream that nobody reads for this long, while nothing runs, ends as `abandoned`. Default 60 s. */
   idleTimeoutMs?: number | undefined;
 }
@@ -84,6 +86,7 @@ export function environmentDefaults(): ProcessOptions {
   return {
     http: !/^(false|0)$/i.test(variables.FIRST_TEXT_HTTP?.trim() ?? ''),
     captureContent: /^(true|span_only|span_and_event)$/i.test(capture.trim()),
+    metadataKeys: variables.FIRST_TEXT_METADATA_KEYS?.match(/[^\s,]+/g) ?? undefined,
     answerFrom: answerFrom?.trim() ? parseAnswerFrom(answerFrom) : undefined,
   };
 }

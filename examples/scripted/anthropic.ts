@@ -1,11 +1,16 @@
 import { argumentsOf, eventFrame, type Message, piecesOf, type Wire } from './script.ts';
 
 /** Anthropic Messages. The protocol always carries usage, so a script without it reports zeros. */
-export function anthropicWire({ id, model, text, reasoning, tools, usage }: Message): Wire {
+export function anthropicWire({ id, model, text, reasoning, tools, usage, isCutOff }: Message): Wire {
   const head = { id: `msg_${id}`, type: 'message', role: 'assistant', model };
-  const stop = { stop_reason: tools.length > 0 ? 'tool_use' : 'end_turn', stop_sequence: null };
+  const ending = tools.length > 0 ? 'tool_use' : 'end_turn';
+  const stop = { stop_reason: isCutOff ? 'max_tokens' : ending, stop_sequence: null };
   const cached = usage?.cacheRead ?? 0;
-  const input = { input_tokens: (usage?.input ?? 0) - cached, cache_read_input_tokens: cached };
+  const input = {
+    input_tokens: (usage?.input ?? 0) - cached - (usage?.cacheCreation ?? 0),
+    cache_read_input_tokens: cached,
+    cache_creation_input_tokens: usage?.cacheCreation,
+  };
   const output = { output_tokens: usage?.output ?? 0 };
   let start = eventFrame('message_start', { message: { ...head, content: [], usage: { ...input, output_tokens: 0 } } });
   let openType: string | undefined;

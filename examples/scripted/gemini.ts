@@ -7,7 +7,8 @@ function partOf(content: Content): object {
 }
 
 /** Gemini `generateContent`. A tool call comes whole, and reasoning is counted apart from output. */
-export function geminiWire({ id, model, text, reasoning, tools, usage }: Message): Wire {
+export function geminiWire({ id, model, text, reasoning, tools, usage, isCutOff }: Message): Wire {
+  const finishReason = isCutOff ? 'MAX_TOKENS' : 'STOP';
   const usageMetadata = usage && {
     promptTokenCount: usage.input,
     candidatesTokenCount: usage.output - (usage.reasoning ?? 0),
@@ -18,7 +19,7 @@ export function geminiWire({ id, model, text, reasoning, tools, usage }: Message
 
   function response(contents: Content[], isLast: boolean): object {
     const content = { role: 'model', parts: contents.map(partOf) };
-    const candidates = [{ index: 0, content, finishReason: isLast ? 'STOP' : undefined }];
+    const candidates = [{ index: 0, content, finishReason: isLast ? finishReason : undefined }];
     return { candidates, usageMetadata: isLast ? usageMetadata : undefined, modelVersion: model, responseId: id };
   }
 

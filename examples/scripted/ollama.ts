@@ -6,8 +6,13 @@ const callOf = (tool: ToolCall): object => ({
 });
 
 /** Ollama `/api/chat`. A tool call comes whole. */
-export function ollamaWire({ model, text, reasoning, tools, usage }: Message): Wire {
-  const done = { done: true, done_reason: 'stop', prompt_eval_count: usage?.input, eval_count: usage?.output };
+export function ollamaWire({ model, text, reasoning, tools, usage, isCutOff }: Message): Wire {
+  const done = {
+    done: true,
+    done_reason: isCutOff ? 'length' : 'stop',
+    prompt_eval_count: usage?.input,
+    eval_count: usage?.output,
+  };
   const chunk = (fields: object): object => ({
     model,
     message: { role: 'assistant', content: '', ...fields },

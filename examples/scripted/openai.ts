@@ -1,9 +1,10 @@
 import { argumentsOf, dataFrame, type Message, piecesOf, type Wire } from './script.ts';
 
 /** OpenAI Chat Completions. */
-export function openaiWire({ id, model, text, reasoning, tools, usage }: Message): Wire {
+export function openaiWire({ id, model, text, reasoning, tools, usage, isCutOff }: Message): Wire {
   const head = { id, model, created: 0 };
-  const finish = tools.length > 0 ? 'tool_calls' : 'stop';
+  const ending = tools.length > 0 ? 'tool_calls' : 'stop';
+  const finish = isCutOff ? 'length' : ending;
   const counts = usage && {
     prompt_tokens: usage.input,
     completion_tokens: usage.output,

@@ -1,7 +1,7 @@
 import { argumentsOf, eventFrame, type Message, piecesOf, type Wire } from './script.ts';
 
 /** OpenAI Responses. */
-export function responsesWire({ id, model, text, reasoning, tools, usage }: Message): Wire {
+export function responsesWire({ id, model, text, reasoning, tools, usage, isCutOff }: Message): Wire {
   const head = { id: `resp_${id}`, object: 'response', created_at: 0, model };
   const thought = { id: `rs_${id}`, type: 'reasoning', summary: [{ type: 'summary_text', text: reasoning }] };
   const answer = {
@@ -19,7 +19,8 @@ export function responsesWire({ id, model, text, reasoning, tools, usage }: Mess
   }));
   const whole = {
     ...head,
-    status: 'completed',
+    status: isCutOff ? 'incomplete' : 'completed',
+    incomplete_details: isCutOff ? { reason: 'max_output_tokens' } : undefined,
     output: [...(reasoning ? [thought] : []), ...(text ? [answer] : []), ...calls],
     usage: usage && {
       input_tokens: usage.input,
@@ -59,7 +60,7 @@ export function responsesWire({ id, model, text, reasoning, tools, usage }: Mess
       return deltas(calls[toolsSent++] ?? {}, { arguments: '' }, 'function_call_arguments', piecesOf(content.tool));
     },
     fail: (message) => afterCreated(eventFrame('error', { error: { type: 'server_error', message } })),
-    end: () => afterCreated(eventFrame('response.completed', { response: whole })),
+    end: () => afterCreated(eventFrame(`response.${whole.status}`, { response: whole })),
     whole: () => whole,
   };
 }

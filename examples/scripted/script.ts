@@ -11,11 +11,12 @@ export interface ScriptedRequest {
 }
 
 export interface Usage {
-  /** Includes `cacheRead`. */
+  /** Includes `cacheRead` and `cacheCreation`. */
   input: number;
   /** Includes `reasoning`. */
   output: number;
   cacheRead?: number;
+  cacheCreation?: number;
   reasoning?: number;
 }
 
@@ -53,6 +54,8 @@ export interface Wire {
 
 /** The script's content, added up. */
 export interface Message {
+  /** The reply stopped at the limit on output tokens. */
+  isCutOff?: boolean;
   id: string;
   model: string;
   text: string;

@@ -13,7 +13,11 @@ import type { Usage } from '../record/usage.ts';
 export interface PauseOptions<Result> {
   /** Default `other`. What a `retrieval` returns is looked for in later prompts. */
   kind?: IoKind | undefined;
-  /** The provider's own counts: ours, LangChain's `usage_metadata` or OpenAI's `usage`. */
+  /** For a raw call to a model: the GenAI convention's name for its provider. Default: whose API its request goes to. */
+  provider?: string | undefined;
+  /** For a raw call to a model: the model that it asks for. */
+  model?: string | undefined;
+  /** The provider's own counts: ours, LangChain's `usage_metadata`, or OpenAI's or Anthropic's `usage`. */
   usage?: ((result: Result) => Usage | object | null | undefined) | undefined;
 }
 
@@ -24,7 +28,7 @@ const streams = new WeakMap<object, RunStart>();
 export async function pauseIO<Result>(
   name: string,
   action: () => Result | PromiseLike<Result>,
-  { kind = 'other', usage }: PauseOptions<Result> = {},
+  { kind = 'other', provider, model, usage }: PauseOptions<Result> = {},
 ): Promise<Result> {
   const facts = { ...ioFacts(name, IO_KINDS.includes(kind) ? kind : 'other'), isPause: true };
   const scope = guarded('starting a pause', () => startRun(facts, { context: activeContext() }));
@@ -42,7 +46,8 @@ export async function pauseIO<Result>(
       if (reply) record.runWrote(run.id, 'canned', reply);
     }
     const counts = guarded('usage', () => readUsage(usage?.(result as Result)));
-    if (counts) record.runDescribed(run.id, { usage: counts, operation: OPERATIONS[kind] });
+    const isCall = counts ?? provider ?? model ?? run.details.endpoint;
+    if (isCall) record.runDescribed(run.id, { usage: counts, operation: OPERATIONS[kind], provider, model });
   });
 }
 

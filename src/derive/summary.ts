@@ -1,7 +1,15 @@
 import type { MeasuredAt } from '../attributes.ts';
 import { type Instant, later, msBetween, roundMs } from '../record/clock.ts';
 import type { FinishedRecord, Upstream } from '../record/finished.ts';
-import { type Call, enclosing, isBoundary, isCutShort, type Outcome, type Run } from '../record/runs.ts';
+import {
+  type Call,
+  enclosing,
+  FAILED_QUIETLY,
+  isBoundary,
+  isCutShort,
+  type Outcome,
+  type Run,
+} from '../record/runs.ts';
 import type { Stats } from '../stats.ts';
 import { type Answer, chooseAnswer, failedLastCall } from './answer.ts';
 import { callStats, tokenStats } from './call-stats.ts';
@@ -108,6 +116,8 @@ function outcomeOf(
   answer: Answer | undefined,
 ): Outcome {
   if (outcome.status !== 'completed') return outcome;
+  // The answer broke off, although nothing threw.
+  if (answer?.call?.outcome === FAILED_QUIETLY) return FAILED_QUIETLY;
   const inner = isBoundary(top) ? (enclosing(answer?.author, (run) => run.parent === top) ?? top.children.at(-1)) : top;
   const reported = exits.findLast(({ reportedStatus }) => reportedStatus)?.reportedStatus;
   const hasFailed = reported === 'error' || (top.kind === 'exchange' && (!answer || answer.author));

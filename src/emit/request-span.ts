@@ -18,7 +18,7 @@ import {
   WAIT,
 } from '../attributes.ts';
 import type { Summary } from '../derive/summary.ts';
-import { nodeOf } from '../record/runs.ts';
+import { type Call, nodeOf } from '../record/runs.ts';
 import { write, writeAll } from './write-attributes.ts';
 
 /** What a request's span says besides its figures. */
@@ -52,6 +52,19 @@ export function writeRequest(span: Span, summary: Summary, labels: RequestLabels
   writeAll(span, IMAGE_USAGE, tokens?.image);
   writeAll(span, GROWTH, tokens?.growth);
   for (const step in time?.steps) write(span, `${STEP_PREFIX}${step}_ms`, time.steps[step]);
+}
+
+/** The GenAI convention's operation for a request: an agent's where one agent made every call, or else a workflow's. */
+export function writeInvocation(span: Span, calls: readonly Call[], name: string): void {
+  const first = calls[0]?.details;
+  if (first && calls.every(({ details }) => details.inAgent && details.agent === first.agent)) {
+    span.setAttribute(GEN_AI.operation, 'invoke_agent');
+    write(span, GEN_AI.agentName, first.agent);
+    write(span, GEN_AI.provider, first.provider);
+  } else {
+    span.setAttribute(GEN_AI.operation, 'invoke_workflow');
+    span.setAttribute(GEN_AI.workflowName, name);
+  }
 }
 
 /** A span drops the attributes that come past its limit, so these go last. They never overwrite one of ours. */

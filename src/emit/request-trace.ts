@@ -1,16 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { type Attributes, type Context, isSpanContextValid, type Span, SpanKind, trace } from '@opentelemetry/api';
-import { GEN_AI, GEN_AI_USAGE, REQUEST, REQUEST_ID, WAIT_SPAN } from '../attributes.ts';
+import { GEN_AI, GEN_AI_USAGE, type IoKind, REQUEST, REQUEST_ID, SERVER, WAIT_SPAN } from '../attributes.ts';
 import { statusOf } from '../derive/call-stats.ts';
 import { callMarks } from '../derive/marks.ts';
 import type { Summary } from '../derive/summary.ts';
 import { isCall, type Run, type RunId } from '../record/runs.ts';
 import { guarded } from './diagnostics.ts';
 import { currentInstruments, type Instruments, recordOperation, recordRequest } from './metrics.ts';
-import { type RequestLabels, writeOwnAttributes, writeRequest } from './request-span.ts';
-import { startAttributes, writeAttempts, writeCall } from './run-span.ts';
+import { type RequestLabels, writeInvocation, writeOwnAttributes, writeRequest } from './request-span.ts';
+import { operationAttributes, startAttributes, writeAttempts, writeCall } from './run-span.ts';
 import { Timeline } from './timeline.ts';
 import { write, writeAll, writeMarks, writeStatus } from './write-attributes.ts';
+
+const CLIENT_KINDS: readonly (IoKind | undefined)[] = ['chat', 'embedding', 'retrieval'];
 
 /** The spans and metrics of one request. */
 export class RequestTrace {
@@ -63,7 +65,7 @@ export class RequestTrace {
   start(run: Run, parent: Context): Span | undefined {
     const name = spanNameOf(run) ?? (run.parent ? undefined : `request ${run.name}`);
     if (name === undefined) return undefined;
-    const isClient = run.kind === 'model' || run.facts.ioKind === 'embedding';
+    const isClient = run.kind === 'model' || CLIENT_KINDS.includes(run.facts.ioKind);
     const kind = isClient ? SpanKind.CLIENT : SpanKind.INTERNAL;
     const span = this.timeline.start(name, kind, startAttributes(run), run.start.at, parent);
     this.spans[run.id] = span;
@@ -111,8 +113,9 @@ export class RequestTrace {
     const status = statusOf(run);
     writeAll(span, GEN_AI_USAGE, run.details.usage);
     if (run.attempts) writeAttempts(span, this.timeline, run.attempts);
-    // A pause shows only by its result that it was a model call.
-    if (run.kind === 'io') write(span, GEN_AI.operation, run.details.operation);
+    writeAll(span, SERVER, run.details.endpoint);
+    // A pause shows only by its requests and its result that it was a model call, and whose.
+    if (run.kind === 'io') span.setAttributes(operationAttributes(run));
     if (isCall(run)) writeCall(span, run);
     if (!isOwnSpan) return;
     if (status && (status !== 'completed' || isCall(run))) writeStatus(span, status, run.outcome?.errorName);
@@ -129,6 +132,7 @@ export class RequestTrace {
     writeMarks(span, timeline, root.start.at, marks);
     this.identify(span);
     writeRequest(span, summary, labels, answer?.call?.parent && this.spans[answer.call.id]);
+    if (!root.details.operation) writeInvocation(span, summary.calls, labels.name);
     this.describe(span, root, false);
     if (labels.attributes) writeOwnAttributes(span, labels.attributes, this.conversationId !== undefined);
     if (labels.name !== root.name) span.updateName(`request ${labels.name}`);

@@ -4,8 +4,10 @@ import {
   CACHED,
   CALLBACK_BLANK,
   CALLBACK_MS,
+  CONNECT_MS,
   FAILED_ATTEMPT,
   GEN_AI,
+  GEN_AI_REQUEST,
   IO_KIND,
   NODE,
   TOKEN_PART,
@@ -19,7 +21,8 @@ import type { Timeline } from './timeline.ts';
 import { write, writeAll } from './write-attributes.ts';
 
 /** The operation's name, and its provider and model where they are known. */
-export function operationAttributes({ details: { operation, provider, model } }: Run): Attributes {
+export function operationAttributes({ details }: Run): Attributes {
+  const { operation, model, provider = details.endpoint?.provider } = details;
   const attributes: Attributes = {};
   if (operation) attributes[GEN_AI.operation] = operation;
   if (provider) attributes[GEN_AI.provider] = provider;
@@ -45,8 +48,8 @@ export function writeCall(span: Span, { start, firstChunk, firstToken, details }
   write(span, CALLBACK_BLANK, firstToken?.blank);
   write(span, CACHED, details.cached || undefined);
   write(span, GEN_AI.agentName, details.agent);
-  write(span, GEN_AI.temperature, details.temperature);
-  write(span, GEN_AI.maxTokens, details.maxTokens);
+  write(span, GEN_AI.stream, details.streamed || undefined);
+  writeAll(span, GEN_AI_REQUEST, details.parameters);
   write(span, GEN_AI.responseModel, details.responseModel);
   write(span, GEN_AI.responseId, details.responseId);
   write(span, GEN_AI.finishReasons, details.finishReasons);
@@ -61,8 +64,9 @@ export function writeCall(span: Span, { start, firstChunk, firstToken, details }
   if (reported !== undefined && estimate !== undefined) span.setAttribute(TOKENS.unattributed, reported - estimate);
 }
 
-export function writeAttempts(span: Span, timeline: Timeline, { count, failed }: Attempts): void {
+export function writeAttempts(span: Span, timeline: Timeline, { count, failed, connectMs }: Attempts): void {
   span.setAttribute(ATTEMPTS, count);
+  if (connectMs !== undefined) span.setAttribute(CONNECT_MS, roundMs(connectMs));
   for (const { number, at, errorName, httpStatus, retryAfterMs, retriedAt } of failed) {
     const attributes = {
       [FAILED_ATTEMPT.number]: number,

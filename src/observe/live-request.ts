@@ -99,9 +99,10 @@ export class LiveRequest implements Watched {
   }
 
   /** Options fill what earlier ones left unset. */
-  addOptions({ answerFrom, isUseful, countTokens, idleTimeoutMs, allTools, attributes }: RequestSettings): void {
+  addOptions(options: RequestSettings): void {
+    const { answerFrom, isUseful, countTokens, idleTimeoutMs, allTools, metadataKeys, attributes } = options;
     const earlier = this.#ownOptions ?? {};
-    this.#ownOptions = filled(earlier, { answerFrom, isUseful, countTokens, idleTimeoutMs, allTools });
+    this.#ownOptions = filled(earlier, { answerFrom, isUseful, countTokens, idleTimeoutMs, allTools, metadataKeys });
     if (attributes) this.#ownOptions.attributes = { ...attributes, ...earlier.attributes };
     this.#options = filled(this.#ownOptions, this.#options);
     this.#applyOptions();

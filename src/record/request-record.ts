@@ -1,5 +1,5 @@
 import type { MeasuredFrom } from '../attributes.ts';
-import { Attempts, type Failure } from './attempts.ts';
+import { Attempts, type Failure, type Response } from './attempts.ts';
 import { Clock, type Instant } from './clock.ts';
 import { Exit, type ExitHost } from './exit.ts';
 import { type FinishedRecord, type Output, UNSEEN, type Unseen } from './finished.ts';
@@ -8,6 +8,8 @@ import {
   ABANDONED,
   type Account,
   accountOf,
+  type Endpoint,
+  FAILED_QUIETLY,
   isCutShort,
   type Outcome,
   type Run,
@@ -137,8 +139,9 @@ export class RequestRecord {
     if (!run.end && run.parent) run.start = this.#clock.now();
   }
 
-  runEnded(id: RunId, outcome: Outcome): void {
+  runEnded(id: RunId, given: Outcome): void {
     const run = this.#entry(id);
+    const outcome = run.details.failedQuietly && given.status === 'completed' ? FAILED_QUIETLY : given;
     if (run.openChildren > 0) this.#endChildren(run, outcome);
     if (run.end) return;
     const { parent } = run;
@@ -166,6 +169,25 @@ export class RequestRecord {
 
   attemptFailed(id: RunId, failure: Failure): void {
     this.#entry(id).attempts?.fail(failure, this.#clock.now());
+  }
+
+  /** A call sent an HTTP request to its provider. False where that is not one of its attempts. */
+  requestSent(id: RunId, endpoint: Endpoint): boolean {
+    const run = this.#entry(id);
+    if (run.firstChunk) return false;
+    run.attempts ??= new Attempts();
+    if (!run.attempts.send(this.#clock.now())) return false;
+    run.details.endpoint = endpoint;
+    return true;
+  }
+
+  connectionOpened(id: RunId, tookMs: number): void {
+    const { attempts } = this.#entry(id);
+    if (attempts) attempts.connectMs = (attempts.connectMs ?? 0) + tookMs;
+  }
+
+  responseCame(id: RunId, response: Response): void {
+    this.#entry(id).attempts?.answer(response, this.#clock.now());
   }
 
   // Text

@@ -1,4 +1,4 @@
-import type { IoKind, Status, TokenPart } from '../attributes.ts';
+import type { IoKind, RequestParameter, Status, TokenPart } from '../attributes.ts';
 import type { Attempts } from './attempts.ts';
 import type { Instant } from './clock.ts';
 import type { Transcript } from './text/transcript.ts';
@@ -41,6 +41,15 @@ export function ioFacts(name: string, ioKind: IoKind): RunStart {
   return { kind: 'io', ioKind, name, spanName: name };
 }
 
+export type RequestParameters = Record<RequestParameter, number | string | undefined>;
+
+/** Where a call's requests went. `provider` is whose API that is, as far as the address shows. */
+export interface Endpoint {
+  address: string;
+  port: number;
+  provider: string | undefined;
+}
+
 /** What an observer learns of a run while it goes on, or at its end. */
 export interface RunDetails {
   /** The GenAI convention's name for what the run does. */
@@ -48,8 +57,14 @@ export interface RunDetails {
   provider?: string | undefined;
   model?: string | undefined;
   agent?: string | undefined;
-  temperature?: number | undefined;
-  maxTokens?: number | undefined;
+  /** The call is a turn of an agent's loop, whether or not the agent has a name. */
+  inAgent?: boolean | undefined;
+  parameters?: RequestParameters | undefined;
+  /** The call asked for a stream. */
+  streamed?: boolean | undefined;
+  endpoint?: Endpoint | undefined;
+  /** The provider said that the reply failed, although nothing threw. */
+  failedQuietly?: boolean | undefined;
   /** The caller asked for structured output. */
   structured?: boolean | undefined;
   /** `answerFrom` matched this call. */
@@ -79,6 +94,7 @@ export interface Outcome {
 
 export const COMPLETED: Outcome = { status: 'completed' };
 export const ABANDONED: Outcome = { status: 'abandoned' };
+export const FAILED_QUIETLY: Outcome = { status: 'error', errorName: 'ProviderError' };
 export const INTERRUPTED: Outcome = { status: 'interrupted' };
 
 /** One piece of work inside a request. */

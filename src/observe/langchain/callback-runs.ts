@@ -7,6 +7,7 @@ import { endOnAbort } from '../follow.ts';
 import { errorOutcome } from '../outcome.ts';
 import { activeContext, activeScope, type Scope } from '../scope.ts';
 import { isInBatch } from './batches.ts';
+import { copyMetadata } from './copy-metadata.ts';
 import { graphCompleted, graphStarted, hasInterruptedNode, isHiddenNode } from './graphs.ts';
 import { HandOver } from './hand-over.ts';
 import { callIn, ModelCall } from './model-call.ts';
@@ -49,19 +50,20 @@ const runs = shared('callback runs', () => new Map<string, CallbackRun>());
 
 /** Turns LangChain's callbacks into the same events that the patches give. */
 export const callbackRuns = {
-  startModel(start: Start, operation: string, prompt: readonly unknown[], extra: Fields | undefined): void {
+  startModel(start: Start, operation: string, prompt: readonly unknown[] | undefined, extra: Fields | undefined): void {
     const options = fieldsOf(extra?.options);
     const { metadata, handler } = start;
     const run = begin(start, { kind: 'model', name: nameOf(start) }, { operation }, signalOf(options));
     const request = run?.scope.request;
     if (run && request) {
-      const call = new ModelCall(run.scope, request, { prompt: [...prompt], metadata, tags: undefined });
+      const call = new ModelCall(run.scope, request, { prompt: prompt && [...prompt], metadata, tags: undefined });
       const family = stringOf(start.path.at(-2));
       call.requested({
         lsParams: metadata,
         params: fieldsOf(extra?.invocation_params),
         family,
         outputFormat: options?.ls_structured_output_format,
+        boundTools: options?.tools,
       });
       call.linkRunId(start.id);
       endOnAbort(run.scope, run.signal);
@@ -156,6 +158,8 @@ function begin(start: Start, facts: RunStart, details?: RunDetails, signal?: Abo
   runs.set(id, run);
   scope.onEnd(() => runs.delete(id));
   given(scope, handler);
+  // The handler's own keys were not known when the run started.
+  if (scope.request) copyMetadata(scope.request, metadata);
   // Callbacks show when a model wrote, but not when a chain or a graph handed that on.
   if (facts.kind !== 'model' && handsOver(scope)) scope.request?.record.runGave(scope.id, { relay: 'unseen' });
   return run;
@@ -177,9 +181,10 @@ function readOutput({ scope, input, handOver }: CallbackRun, output: unknown, is
   const { request, run } = scope;
   if (!request || !run) return;
   if (scope.kind === 'model') {
-    const { generations, llmOutput } = output as { generations: Fields[][]; llmOutput: unknown };
-    const generation = generations[0]?.[0];
-    callIn(scope)?.generated(generation, llmOutput);
+    const { generations, llmOutput } = Object(output) as { generations?: Fields[][]; llmOutput: unknown };
+    const generation = generations?.[0]?.[0];
+    if (generations) callIn(scope)?.generated(generation, llmOutput);
+    else callIn(scope)?.decided(output);
     if (!run.firstChunk) handOver?.result(generation?.message ?? generation?.text);
     return;
   }

@@ -3,6 +3,7 @@ import { guarded } from '../../emit/diagnostics.ts';
 import { type Fields, fieldsOf } from '../../fields.ts';
 import type { Defaults } from '../../options.ts';
 import { callbackRuns, type Start } from './callback-runs.ts';
+import { MODEL_RUN_TYPE } from './model-runnables.ts';
 
 type Id = string;
 type Rest = [tags?: string[], metadata?: Fields, name?: string];
@@ -38,8 +39,12 @@ export class FirstTextHandler extends BaseCallbackHandler {
 
   // The typings of some versions give another order than the one in which LangChain passes these.
   override handleChainStart(chain: unknown, input: unknown, id: Id, ...more: unknown[]): void {
-    const [parentId, tags, metadata, , name] = more as [Id?, string[]?, Fields?, string?, string?];
-    this.start(chain, id, parentId, [tags, metadata, name], (start) => callbackRuns.startChain(start, input));
+    const [parentId, tags, metadata, runType, name] = more as [Id?, string[]?, Fields?, string?, string?];
+    this.start(chain, id, parentId, [tags, metadata, name], (start) =>
+      runType === MODEL_RUN_TYPE
+        ? callbackRuns.startModel(start, 'chat', undefined, undefined)
+        : callbackRuns.startChain(start, input),
+    );
   }
 
   override handleToolStart(

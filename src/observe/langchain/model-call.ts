@@ -8,20 +8,23 @@ import { consentFor, type HandlerConsent } from '../consent.ts';
 import type { LiveRequest } from '../live-request.ts';
 import type { Scope } from '../scope.ts';
 import { matchesCall } from '../selector.ts';
+import { quirksOf } from './decode/quirks.ts';
 import { readMessage, readModelEvent } from './decode/read-message.ts';
-import { isFromCache, type ReplyFacts, readReplyMetadata, responseIdOf } from './decode/read-reply.ts';
-import { adapterName, type ModelRequest, readRequest } from './decode/read-request.ts';
-import { readUsage, StreamedUsage } from './decode/read-usage.ts';
+import { isFromCache, ReplyReader } from './decode/read-reply.ts';
+import { adapterName, type ModelRequest, readRequest, toolsIn } from './decode/read-request.ts';
 import { notesOf, tagsOf } from './notes.ts';
 import { contentAttributes } from './prompt/content.ts';
 import { measureCall } from './prompt/measure-call.ts';
+import { isProviderTool } from './prompt/tally-tools.ts';
 import { ReplyCopy } from './reply-copy.ts';
 
 const UNSTREAMED_TAGS = ['nostream', 'langsmith:nostream'];
+/** The nodes in which `createAgent` and `createReactAgent` call their model. */
+const AGENT_NODES: readonly unknown[] = ['model_request', 'agent'];
 
 export interface CallStart {
-  /** Messages, or a text model's one string. */
-  prompt: readonly unknown[];
+  /** Messages, or a text model's one string. Undefined where it has another shape. */
+  prompt: readonly unknown[] | undefined;
   metadata: Fields | undefined;
   /** The model's own tags. */
   tags: unknown;
@@ -37,14 +40,14 @@ export class ModelCall {
   readonly scope: Scope;
   /** Something is reading its chunks already. */
   isFollowed = false;
+  isStreamed = false;
   /** The handlers that were given this call. */
   readonly handlers: HandlerConsent[] = [];
 
   /** Let go of when the call ends. */
   private live: { request: LiveRequest; record: RequestRecord; start: CallStart; retrievals: number } | undefined;
   private modelRequest: ModelRequest | undefined;
-  private readonly reply: ReplyFacts = {};
-  private usage: StreamedUsage | undefined;
+  private readonly reply = new ReplyReader();
   private result: Fields | undefined;
   private copy: ReplyCopy | undefined;
   private isWeighed = false;
@@ -68,10 +71,12 @@ export class ModelCall {
     const { live, scope } = this;
     if (!live || this.modelRequest) return;
     this.modelRequest = modelRequest;
-    live.record.runDescribed(scope.id, {
-      ...readRequest(modelRequest),
-      agent: stringOf(live.start.metadata?.lc_agent_name),
-    });
+    this.reply.inventedFinish = quirksOf(adapterName(modelRequest)).inventedFinish;
+    this.reply.hasProviderTools = toolsIn(modelRequest.params)?.some(isProviderTool) === true;
+    const details = readRequest(modelRequest);
+    details.agent = stringOf(live.start.metadata?.lc_agent_name);
+    details.inAgent = AGENT_NODES.includes(live.start.metadata?.langgraph_node);
+    live.record.runDescribed(scope.id, details);
     scope.startSpan();
     if (!live.request.isMeasured) this.live = undefined;
   }
@@ -92,7 +97,7 @@ export class ModelCall {
   /** A `GenerationChunk`, with a message if the model is a chat model. */
   generation(generation: Fields): void {
     this.token(generation.text);
-    readReplyMetadata(generation.generationInfo, this.reply);
+    this.reply.metadata(generation.generationInfo);
     this.chunk(generation.message ?? generation.text);
   }
 
@@ -112,7 +117,7 @@ export class ModelCall {
       return;
     }
     this.write(chunk, readMessage, true);
-    this.readEnvelope(chunk.response_metadata, chunk.usage_metadata);
+    this.reply.chunk(chunk);
     if (this.chunks++ > 0 && this.hasLinkedText) return;
     // These lead from what the application is handed to this call. A stream's first chunks may be dropped on the way.
     this.link(chunk);
@@ -124,9 +129,7 @@ export class ModelCall {
     if (!isFields(event)) return;
     this.write(event, readModelEvent, true);
     if (event.event === 'message-start') this.link(event);
-    if (!isFields(event.usage)) return;
-    this.usage = new StreamedUsage();
-    this.usage.add(event.usage);
+    this.reply.event(event);
   }
 
   /** The whole reply. `llmOutput` is that of LangChain's result. */
@@ -139,48 +142,43 @@ export class ModelCall {
     this.link(message);
     if (said?.rawLength === 0 && (!firstChunk || this.bareTokens > 0)) this.write(message, readMessage, false);
     else if (!said?.calledTool) this.write({ tool_calls: message.tool_calls }, readMessage, false);
-    // LangChain joins the strings of a stream's metadata, so what the chunks said stands.
-    const streamed = { ...this.reply };
-    for (const metadata of [llmOutput, generation.generationInfo, message.response_metadata])
-      readReplyMetadata(metadata, this.reply);
-    Object.assign(this.reply, streamed);
+    this.reply.whole(message, generation.generationInfo, llmOutput);
 
     const cached = isFromCache(generation);
-    const usage =
-      this.usage?.total() ?? readUsage(message.usage_metadata) ?? readUsage(fieldsOf(llmOutput)?.tokenUsage);
+    const usage = this.reply.usage(message.usage_metadata, fieldsOf(llmOutput)?.tokenUsage);
     // Gemini's adapter adds the cached count up over chunks; without the chunks the true one is unknown.
     if (usage && this.bareTokens > 1) usage.cacheRead = undefined;
-    this.describeUsage(cached ? { cached } : { usage });
+    this.describeResult(cached ? { cached } : { usage });
+  }
+
+  /** The result of a model that gives no message, such as a decision model. */
+  decided(output: unknown): void {
+    this.reply.metadata(output);
+    this.describeResult({ usage: this.reply.usage(fieldsOf(output)?.usage_metadata) });
   }
 
   /** Another call of its batch reports the tokens of them all. */
   countedByAnother(): void {
-    this.describeUsage({ countedElsewhere: true });
+    this.describeResult({ countedElsewhere: true });
   }
 
   /** Its stream has ended, and there will be no whole reply. */
   streamed(): void {
-    if (!this.result) this.describeUsage({ usage: this.usage?.total() });
+    if (!this.result) this.describeResult({ usage: this.reply.usage() });
   }
 
-  private describeUsage(details: RunDetails): void {
+  private describeResult(details: RunDetails): void {
     const record = this.live?.record;
+    if (this.reply.hasFailed) record?.runDescribed(this.scope.id, { failedQuietly: true });
     // A model that wraps another passes that one's usage on.
     if (record && !record.run(this.scope.id).details.countedElsewhere) record.runDescribed(this.scope.id, details);
-  }
-
-  private readEnvelope(metadata: unknown, usage: unknown): void {
-    readReplyMetadata(metadata, this.reply);
-    if (!isFields(usage)) return;
-    this.usage ??= new StreamedUsage();
-    this.usage.add(usage);
   }
 
   private link(message: Fields): void {
     const calls = this.live?.request.calls;
     calls?.set(message, this.scope.id);
     if (typeof message.id === 'string') calls?.set(message.id, this.scope.id);
-    this.reply.responseId ??= responseIdOf(message);
+    this.reply.opening(message);
   }
 
   private write<Piece>(piece: Piece, read: (piece: Piece, sink: MessageSink) => void, isChunk: boolean): void {
@@ -224,23 +222,32 @@ export class ModelCall {
     scope.startSpan();
     if (!live) return;
     const { request, record, start, retrievals } = live;
-    const { details, outcome } = record.run(scope.id);
-    record.runDescribed(scope.id, this.reply);
+    const { details, outcome, firstChunk } = record.run(scope.id);
+    const { model, id, finishReason } = this.reply;
+    record.runDescribed(scope.id, {
+      streamed: this.isStreamed || firstChunk !== undefined,
+      responseModel: model || undefined,
+      responseId: id || undefined,
+      finishReasons: finishReason === undefined ? undefined : [finishReason],
+    });
     for (const text of copy?.jsonStrings() ?? []) record.runWrote(scope.id, 'field', text);
 
+    const { prompt } = start;
+    if (!prompt) return;
     // A cached call sent no prompt.
     if (request.needsTokens && !details.cached && !details.countedElsewhere) {
       const target = {
         model: details.model,
         provider: modelRequest && adapterName(modelRequest),
         params: modelRequest?.params,
+        boundTools: modelRequest?.boundTools,
       };
-      record.runDescribed(scope.id, measureCall(start.prompt, target, request, retrievals));
+      record.runDescribed(scope.id, measureCall(prompt, target, request, retrievals));
     }
     if (copy?.consent.captureContent) {
       const message = this.result ?? (outcome?.status === 'completed' ? copy.message() : undefined);
-      const reply = message && { message, finishReason: this.reply.finishReasons?.[0] };
-      const content = guarded('redact', () => contentAttributes(start.prompt, reply, copy.consent.redact));
+      const reply = message && { message, finishReason };
+      const content = guarded('redact', () => contentAttributes(prompt, reply, copy.consent.redact));
       if (content) request.trace.add(scope.id, content);
     }
     this.modelRequest = undefined;

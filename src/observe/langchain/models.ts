@@ -116,7 +116,16 @@ export class Models {
     // ChatOpenAI keeps what was bound to it to itself.
     const outputFormat =
       config?.ls_structured_output_format ?? fieldsOf(model.defaultOptions)?.ls_structured_output_format;
-    const preparing = { model, calls, isBusy: false, lsParams: undefined, params: undefined, family, outputFormat };
+    const preparing = {
+      model,
+      calls,
+      isBusy: false,
+      lsParams: undefined,
+      params: undefined,
+      family,
+      outputFormat,
+      boundTools: config?.tools,
+    };
     if (calls[0]) this.preparing.set(calls[0].scope, preparing);
     return calls;
   }
@@ -259,6 +268,7 @@ class Pieces extends FollowedStream {
     this.call = call;
     this.read = read;
     call.isFollowed = true;
+    call.isStreamed = true;
   }
 
   next(value?: unknown): Promise<Step> {

@@ -3,12 +3,13 @@ import type { Fields } from '../../fields.ts';
 import type { Patcher, Wrap } from '../patcher.ts';
 import { sequenceBatch, stepBatch } from './batches.ts';
 import { Discovery, onConstruction } from './discovery.ts';
+import { callingWithConfig } from './model-runnables.ts';
 import { Models } from './models.ts';
 import { type Classes, classesOf } from './modules.ts';
 import { retrying } from './retries.ts';
 import { discoverVectorStore, retrieverInvoke } from './retrieval.ts';
 import { announcingCall, announcingEnd, announcingToken } from './run-managers.ts';
-import { invoking, transforming } from './runnables.ts';
+import { transforming } from './runnables.ts';
 import { cancelling, gettingReader, iterating, opening, pipingThrough, pipingTo, teeing } from './streams.ts';
 import { toolCall } from './tools.ts';
 
@@ -43,7 +44,7 @@ function patchesOf(classes: Classes, patcher: Patcher, discovery: Discovery, see
     ['Runnable', 'streamEvents', seesReads ? opening(discovery.runnable, true) : discovery.before],
     ['Runnable', 'transform', discovery.before],
     ['Runnable', 'batch', stepBatch],
-    ['Runnable', '_callWithConfig', invoking(1)],
+    ['Runnable', '_callWithConfig', callingWithConfig],
     ['Runnable', '_transformStreamWithConfig', transforming],
     ['RunnableSequence', 'batch', sequenceBatch],
     ['BaseChatModel', 'generate', models.generate],

@@ -1,4 +1,4 @@
-import { type Fields, isFields } from '../../fields.ts';
+import { type Fields, isFields, parseJson } from '../../fields.ts';
 import type { MessageSink } from '../../record/text/transcript.ts';
 import type { Consent } from '../consent.ts';
 
@@ -43,7 +43,7 @@ export class ReplyCopy implements MessageSink {
 
   /** The reply as a message, for a stream that LangChain gives no whole message of. */
   message(): Fields {
-    const calls = this.toolCalls.map(({ name, args }) => ({ name, args: parse(args) }));
+    const calls = this.toolCalls.map(({ name, args }) => ({ name, args: parseJson(args) }));
     return { role: 'assistant', content: this.content, tool_calls: calls };
   }
 
@@ -53,16 +53,8 @@ export class ReplyCopy implements MessageSink {
     const object =
       json.length <= MAX_JSON &&
       OPENS_JSON.test(json) &&
-      parse(json.slice(json.indexOf('{'), json.lastIndexOf('}') + 1));
+      parseJson(json.slice(json.indexOf('{'), json.lastIndexOf('}') + 1));
     const strings = isFields(object) ? Object.values(object).filter((value) => typeof value === 'string') : [];
     return strings.sort((a, b) => b.length - a.length).slice(0, MAX_STRINGS);
-  }
-}
-
-function parse(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
   }
 }

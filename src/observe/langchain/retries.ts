@@ -2,7 +2,9 @@ import { type Context, ROOT_CONTEXT } from '@opentelemetry/api';
 import { guarded } from '../../emit/diagnostics.ts';
 import { fieldsOf, stringOf } from '../../fields.ts';
 import type { Instant } from '../../record/clock.ts';
+import type { Endpoint } from '../../record/runs.ts';
 import { followCall } from '../follow.ts';
+import { ON_MODEL_REQUEST } from '../http/http-attempt.ts';
 import type { Method, Wrap } from '../patcher.ts';
 import { activeContext, type Scope, scopeOf, within } from '../scope.ts';
 import { arrivals, openScopeIn, startChild } from '../start-run.ts';
@@ -36,10 +38,15 @@ export const retrying =
       if (embedders.has(this)) return followCall(startEmbedding(), call);
 
       const from = around.request.record.now();
-      return call().then((result) => {
+      let endpoint: Endpoint | undefined;
+      const listening = context.setValue(ON_MODEL_REQUEST, (to: Endpoint) => {
+        endpoint = to;
+      });
+      return within(listening, call).then((result) => {
         if (!guarded('reading a result', () => isEmbeddings(result))) return result;
         embedders.set(this, stringOf(fieldsOf(result)?.model));
         const scope = startEmbedding(from);
+        scope?.request?.record.runDescribed(scope.id, { endpoint });
         return followCall(
           scope,
           () => result,

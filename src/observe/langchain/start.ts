@@ -5,6 +5,7 @@ import { boundedId } from '../ids.ts';
 import { type Scope, scopeOf } from '../scope.ts';
 import { type Placement, startRun } from '../start-run.ts';
 import type { StreamWatch } from '../stream-watch.ts';
+import { copyMetadata } from './copy-metadata.ts';
 import { HandOver } from './hand-over.ts';
 import { type Notes, notesOf } from './notes.ts';
 
@@ -57,6 +58,7 @@ export function startRunnable(
   scope.signal = signal;
   const thread = configurable?.thread_id ?? fieldsOf(config?.metadata)?.thread_id;
   if (thread !== undefined) request.trace.conversationId ??= boundedId('thread_id', thread);
+  copyMetadata(request, config?.metadata);
   if (!handsOver(scope)) return scope;
 
   scope.holdParent('call');

@@ -26,8 +26,10 @@ export class StreamedCall extends StreamedRun {
 
   protected start(): Scope | undefined {
     this.call = this.startCall(this.context);
-    if (this.call) this.call.isFollowed = this.readsChunks;
-    return this.call?.scope;
+    if (!this.call) return undefined;
+    this.call.isFollowed = this.readsChunks;
+    this.call.isStreamed = true;
+    return this.call.scope;
   }
 
   protected override yielded(chunk: unknown): void {

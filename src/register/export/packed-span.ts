@@ -1,4 +1,4 @@
-import type { SpanContext, TraceState } from '@opentelemetry/api';
+import type { Attributes, SpanContext, TraceState } from '@opentelemetry/api';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace-base';
 import { REQUEST } from '../../attributes.ts';
 
@@ -15,7 +15,7 @@ export function isRequest({ attributes }: Pick<ReadableSpan, 'attributes'>): boo
   return attributes[REQUEST] === true;
 }
 
-export function pack(span: ReadableSpan): PackedSpan {
+export function pack(span: ReadableSpan, attributes: Attributes): PackedSpan {
   return {
     name: span.name,
     kind: span.kind,
@@ -26,7 +26,7 @@ export function pack(span: ReadableSpan): PackedSpan {
     duration: span.duration,
     ended: span.ended,
     status: span.status,
-    attributes: span.attributes,
+    attributes,
     events: span.events,
     links: span.links.map((link) => ({ ...link, context: packContext(link.context) })),
     instrumentationScope: span.instrumentationScope,

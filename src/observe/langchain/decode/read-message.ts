@@ -3,7 +3,8 @@ import type { MessageSink } from '../../../record/text/transcript.ts';
 
 export function readMessage(message: Fields, sink: MessageSink): void {
   const { content, tool_call_chunks: parts, tool_calls: calls } = message;
-  const reasoning = fieldsOf(message.additional_kwargs)?.reasoning_content;
+  const more = fieldsOf(message.additional_kwargs);
+  const reasoning = more?.reasoning_content ?? more?.reasoning;
   if (typeof reasoning === 'string') sink.reasoning(reasoning);
 
   if (typeof content === 'string') sink.text(content);
@@ -38,6 +39,8 @@ function readBlock(block: unknown, sink: MessageSink): void {
       const phase = block.phase ?? fieldsOf(block.extras)?.phase;
       // OpenAI's Responses API names the phase once, before the text that it applies to.
       if (typeof phase === 'string') sink.commentary(phase === 'commentary');
+      // As events, Mistral's blocks come where the text should be.
+      if (Array.isArray(block.text)) for (const inner of block.text) readBlock(inner, sink);
       if (typeof block.text !== 'string') return;
       if (block.thought === true) sink.reasoning(block.text);
       else sink.text(block.text);
@@ -47,7 +50,7 @@ function readBlock(block: unknown, sink: MessageSink): void {
     case 'reasoning-delta':
     case 'reasoning_content':
     case 'thinking':
-      sink.reasoning(stringOf(block.reasoning ?? block.thinking ?? fieldsOf(block.reasoningText)?.text) ?? '');
+      sink.reasoning(textIn(block.reasoning ?? block.thinking ?? block.reasoningText ?? block.summary ?? block.text));
       return;
     case 'server_tool_use':
     case 'server_tool_call':
@@ -55,4 +58,10 @@ function readBlock(block: unknown, sink: MessageSink): void {
     case 'executableCode':
       sink.serverTool(stringOf(block.name) ?? block.type);
   }
+}
+
+/** Reasoning is a string, an object with a `text`, or a list of those. */
+function textIn(reasoning: unknown): string {
+  if (Array.isArray(reasoning)) return reasoning.map(textIn).join('');
+  return stringOf(isFields(reasoning) ? reasoning.text : reasoning) ?? '';
 }

@@ -1,7 +1,8 @@
 import type { Attributes } from '@opentelemetry/api';
 import { GEN_AI } from '../../../attributes.ts';
-import { type Fields, fieldsOf, stringOf } from '../../../fields.ts';
+import { type Fields, fieldsOf, parseJson, stringOf } from '../../../fields.ts';
 import type { Redact } from '../../../options.ts';
+import { meaningOf } from '../decode/finish-reasons.ts';
 import { messageText } from '../decode/message-text.ts';
 import { roleOf } from '../decode/roles.ts';
 
@@ -10,10 +11,15 @@ export const MAX_CONTENT = 16_000;
 const MAX_MESSAGES = 100;
 const MAX_TOOL_CALLS = 20;
 
+interface Reply {
+  message: Fields;
+  finishReason: string | undefined;
+}
+
 /** A call's messages in the GenAI convention's format. Throws if `redact` fails on any text. */
 export function contentAttributes(
   prompt: readonly unknown[],
-  reply: { message: unknown; finishReason: string | undefined } | undefined,
+  reply: Reply | undefined,
   redact: Redact = (text) => text,
 ): Attributes {
   return {
@@ -21,9 +27,16 @@ export function contentAttributes(
     [GEN_AI.outputMessages]:
       reply &&
       JSON.stringify(
-        formatAll([reply.message], redact).map((message) => ({ ...message, finish_reason: reply.finishReason })),
+        formatAll([reply.message], redact).map((message) => ({ ...message, finish_reason: finishOf(reply) })),
       ),
   };
+}
+
+/** Gemini, Ollama and the Responses API end a reply in the same way whether or not it calls a tool. */
+function finishOf({ message, finishReason }: Reply): string | undefined {
+  const meaning = finishReason && meaningOf(finishReason);
+  const callsTool = Array.isArray(message.tool_calls) && message.tool_calls.length > 0;
+  return callsTool && (meaning ?? 'stop') === 'stop' ? 'tool_call' : meaning;
 }
 
 /** The newest messages are kept first, since they say what the call was about. */
@@ -53,6 +66,11 @@ function format(message: Fields, fit: Redact): Fields {
   else if (answer) parts.push({ type: 'text', content: fit(answer) });
   const calls = Array.isArray(message.tool_calls) ? message.tool_calls.slice(0, MAX_TOOL_CALLS) : [];
   for (const { id, name, args } of calls)
-    parts.push({ type: 'tool_call', id, name, arguments: fit(JSON.stringify(args ?? {})) });
+    parts.push({ type: 'tool_call', id, name, arguments: parsedIfWhole(fit(JSON.stringify(args ?? {}))) });
   return { role, parts };
+}
+
+/** Arguments that were cut short, or that `redact` broke, stay text. */
+function parsedIfWhole(json: string): unknown {
+  return parseJson(json) ?? json;
 }

@@ -12,11 +12,11 @@ export function measureCall(
   retrievals: number,
 ): RunDetails {
   const { countTokens, allTools } = request.options;
-  const { model, provider, params } = target;
+  const { model, provider, params, boundTools } = target;
   const retrieved = retrievals > 0 ? request.retrieved?.candidates.bind(request.retrieved, retrievals) : undefined;
   return {
     promptParts: guarded('counting tokens', () =>
-      measurePrompt({ messages, model, provider, params, retrieved }, countTokens),
+      measurePrompt({ messages, model, provider, params, boundTools, retrieved }, countTokens),
     ),
     toolsUnfiltered:
       allTools && guarded('counting allTools', () => measureTools(toolSchemas(allTools), target, countTokens)),

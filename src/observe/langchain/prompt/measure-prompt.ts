@@ -1,9 +1,11 @@
 import { billingFor } from '../../../derive/tokens/billing.ts';
 import { takeRetrieved } from '../../../derive/tokens/take-retrieved.ts';
 import { type CountTokens, countTally, newTally } from '../../../derive/tokens/tally.ts';
+import { toolsIn } from '../decode/read-request.ts';
 import { tallyMessages } from './tally-messages.ts';
 import { tallyParams } from './tally-params.ts';
 import { tallyTools } from './tally-tools.ts';
+import { toolSchemas } from './tool-schemas.ts';
 
 export type { CountTokens };
 
@@ -27,6 +29,8 @@ export interface Target {
   provider?: string | undefined;
   /** LangChain's `invocation_params`. */
   params?: Record<string, unknown> | undefined;
+  /** The tools that the application bound, for an adapter whose parameters leave them out. */
+  boundTools?: unknown;
 }
 
 export interface Prompt extends Target {
@@ -37,7 +41,7 @@ export interface Prompt extends Target {
 
 /** Throws if `countTokens` throws or returns no count. */
 export function measurePrompt(prompt: Prompt, countTokens?: CountTokens): PromptParts {
-  const { messages, params, model, provider, retrieved } = prompt;
+  const { messages, params, model, provider, retrieved, boundTools } = prompt;
   const billing = billingFor(model, provider);
   const tallies = tallyMessages(messages, billing);
   if (params) tallyParams(tallies, params, billing);
@@ -50,10 +54,11 @@ export function measurePrompt(prompt: Prompt, countTokens?: CountTokens): Prompt
   for (const texts of typeof retrieved === 'function' ? retrieved(unexplained) : [retrieved ?? []]) {
     if (texts.length > 0) found.texts = found.texts.concat(takeRetrieved(parts, texts).texts);
   }
+  const tools = toolsIn(params) ?? (Array.isArray(boundTools) ? toolSchemas(boundTools) : undefined);
   const counter = { tokenizer: billing.tokenizer, model, countTokens };
   return {
     system: countTally(system, counter),
-    tools: Array.isArray(params?.tools) ? measureTools(params.tools, prompt, countTokens) : 0,
+    tools: tools ? measureTools(tools, prompt, countTokens) : 0,
     history: countTally(history, counter),
     retrieved: countTally(found, counter),
     context: countTally(context, counter),

@@ -1,0 +1,18 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  root: import.meta.dirname,
+  resolve: {
+    alias: { 'first-text': `${import.meta.dirname}/../../src/index.ts` },
+    // The source imports this folder's copy too, so that the run has one.
+    dedupe: ['@langchain/core'],
+  },
+  test: {
+    include: ['*.test.ts'],
+    setupFiles: ['support/no-network.ts', '../support/loopback-only.ts'],
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    maxConcurrency: 8,
+    fileParallelism: false,
+  },
+});
