@@ -87,7 +87,8 @@ function likelyClaims(evidence: Evidence, claims: Claims): Claim[] {
 function otherClaims(evidence: Evidence, claims: Claims): Claim[] {
   const { calls, results, sent, isSocket } = evidence;
   const last = calls.at(-1);
-  if (last && !isSocket && (madeToolCall(last) || !firstAnswer(last.said, last.details.structured))) return [];
+  const isPreamble = last && madeToolCall(last) && isWorking(last, evidence);
+  if (last && !isSocket && (isPreamble || !firstAnswer(last.said, last.details.structured))) return [];
   // The graph has an answer that this stream does not carry. The tokens that it does carry are not a second one.
   const skipsTokens = results.some(({ field }) => isForUser(field));
   // A field that several calls wrote holds working parts, as of a map before its reduce.

@@ -12,7 +12,7 @@ export default defineConfig({
     setupFiles: ['support/no-network.ts', '../support/loopback-only.ts'],
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    maxConcurrency: 8,
+    maxConcurrency: 16,
     fileParallelism: false,
   },
 });

@@ -1,7 +1,6 @@
 import { inspect } from 'node:util';
 import { modelOf } from './adapters.ts';
 import { startProvider } from './provider.ts';
-import { WAYS } from './ways.ts'; // DUMP
 
 const STOCK_TOOL = {
   type: 'function',
@@ -21,6 +20,8 @@ export async function runCell(traced, { adapter, way, scenario, byInit }) {
   const provider = await startProvider(adapter, scenario);
   let given = '';
   const see = (value) => {
+    // Two of Google's adapters echo the raw response as custom events, for debugging. That is no part of the reply.
+    if (value?.event === 'on_custom_event') return value;
     // A message's own way of showing itself leaves fields out.
     given += inspect(value, { depth: 12, customInspect: false });
     return value;
@@ -35,21 +36,6 @@ export async function runCell(traced, { adapter, way, scenario, byInit }) {
     );
     if (calls.length !== 1) return { dropped: [], wrong: { calls: { got: calls.length, right: 1, error } } };
     const facts = scenario.facts({ adapter, call: calls[0], request, provider, error });
-    if (process.env.DUMP)
-      process
-        .getBuiltinModule('fs')
-        .writeFileSync(
-          `/tmp/ad-dump/${adapter.Model.name}${adapter.wire.name == 'responsesWire' ? 'R' : ''}-${Object.keys(WAYS).find((k) => WAYS[k] == way)}-${Object.keys(facts)[0]}`,
-          given
-            .replace(
-              /lc_kwargs: \{[^]*?lc_namespace.*|\w+: (undefined|\[\]|\{\}|\[Getter.*),?|lc_ser.*|\[Symbol.*|AIMessageChunk|type: 'ai',/g,
-              '',
-            )
-            .replace(/\s+/g, ' ') +
-            ' ERR ' +
-            error +
-            '\n',
-        );
     const verdict = { dropped: [], wrong: {} };
     for (const [name, { got, right, isRight, trace }] of Object.entries(facts)) {
       const isLacking = adapter.lacks.includes(name);

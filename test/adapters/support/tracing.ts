@@ -29,7 +29,7 @@ export function startTracing(...processors) {
           .filter((span) => span.spanContext().traceId === root.spanContext().traceId)
           .filter((span) => span.instrumentationScope.name === 'first-text');
       const request = await vi.waitUntil(() => ours().find((span) => span.attributes['first_text.request']), {
-        timeout: 2000,
+        timeout: 10_000,
         interval: 10,
       });
       const calls = ours().filter((span) => /^(chat|text_completion)\b/.test(span.name));

@@ -1,4 +1,4 @@
-import type { Fields } from '../../../fields.ts';
+import { type Fields, fieldsOf } from '../../../fields.ts';
 
 /** What is peculiar to one adapter. A field that is merely spelt in several ways is read, in each of them, by the decoders. */
 export interface Quirks {
@@ -19,7 +19,7 @@ const QUIRKS = new Map<string | undefined, Quirks>([
     {
       provider: 'azure.ai.openai',
       // The deployment decides the model. Where the application names only that, OpenAI's default is reported.
-      model: (reported, adapter) => (reported === 'gpt-3.5-turbo' ? adapter?.azureOpenAIApiDeploymentName : reported),
+      model: (reported, adapter) => (reported === 'gpt-3.5-turbo' ? deploymentOf(adapter) : reported),
     },
   ],
   [
@@ -28,9 +28,7 @@ const QUIRKS = new Map<string | undefined, Quirks>([
       provider: 'aws.bedrock',
       // An inference profile replaces the model, which is then a default unless the application gave it too.
       model: (reported, adapter) =>
-        adapter?.applicationInferenceProfile && !(adapter.lc_kwargs as Fields | undefined)?.model
-          ? undefined
-          : reported,
+        adapter?.applicationInferenceProfile && !fieldsOf(adapter.lc_kwargs)?.model ? undefined : reported,
     },
   ],
   ['google_genai', { provider: 'gcp.gemini' }],
@@ -41,4 +39,9 @@ const QUIRKS = new Map<string | undefined, Quirks>([
 
 export function quirksOf(adapter: string | undefined): Quirks {
   return QUIRKS.get(adapter) ?? NONE;
+}
+
+/** Binding tools to Azure's adapter makes a plain ChatOpenAI, which still holds Azure's model for Chat Completions. */
+function deploymentOf(adapter: Fields | undefined): unknown {
+  return (fieldsOf(adapter?.completions) ?? adapter)?.azureOpenAIApiDeploymentName;
 }
