@@ -42,9 +42,9 @@ describe('inside one call', () => {
     ]);
   });
 
-  test("Ollama's adapter makes no attempts that we could count", async () => {
+  test("Ollama's one attempt is counted, though its adapter goes round LangChain's retries", async () => {
     expect(await chat(() => provider.adapter('ollama', 'm', [YES]).stream('Hi'))).toMatchObject({
-      calls: [{ attempts: null }],
+      calls: [{ attempts: 1 }],
     });
   });
 });

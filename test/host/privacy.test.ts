@@ -91,7 +91,7 @@ test("content is opt-in, in the convention's format, and goes through redact", a
   expect(content().map((json) => JSON.parse(json))).toEqual([
     [
       { role: 'system', parts: [{ type: 'text', content: 'Be brief.' }] },
-      { role: 'assistant', parts: [{ type: 'tool_call', id: 'c1', name: 'mail', arguments: '{"to":"[email]"}' }] },
+      { role: 'assistant', parts: [{ type: 'tool_call', id: 'c1', name: 'mail', arguments: { to: '[email]' } }] },
       { role: 'tool', parts: [{ type: 'tool_call_response', id: 'c1', response: 'Mailed [email]' }] },
       { role: 'user', parts: [{ type: 'text', content: 'And this?' }] },
     ],

@@ -169,7 +169,7 @@ test('on a LangChain whose internals have moved, we say what is missing and keep
   expect(stats).toMatchObject({
     firstAnswerTextMs: 120,
     time: { io: 150 },
-    calls: [{ attempts: null, inputTokens: 12 }],
+    calls: [{ attempts: 1, inputTokens: 12 }],
   });
   expect(tracing.takeWarnings()).toEqual([
     expect.stringContaining('IterableReadableStream.getReader'),

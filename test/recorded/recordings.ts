@@ -16,10 +16,18 @@ export function readRecordings(folder) {
       protocol: PROTOCOLS[entry.protocol] ?? entry.protocol,
       status: entry.wireError ? 'error' : finished,
       endsInToolCall: entry.firstTextAfterLastToolEvent === null,
-      usage: entry.adapter.usage,
+      usage: usageOf(entry),
       ...splitAround(answerEvent, readFileSync(join(folder, 'streams', entry.file), 'utf8'), entry),
     };
   });
+}
+
+/** What the adapter passes on. Gemini bills reasoning beside its output, and the total shows how much. */
+function usageOf({ usage: wire, adapter }) {
+  if (wire?.outputIncludingReasoning === undefined) return adapter.usage;
+  // The total also holds what Gemini's own tools returned, so it shows neither count.
+  if (wire.toolUsePrompt) return { input: wire.input };
+  return { ...wire, output: wire.outputIncludingReasoning };
 }
 
 function splitAround(answerEvent, body, { file, events }) {

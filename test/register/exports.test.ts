@@ -1,5 +1,6 @@
-import { expect, test, vi } from 'vitest';
-import { METRIC } from '../../src/attributes.ts';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { startScriptedServer } from '../../examples/scripted/server.ts';
+import { GEN_AI_USAGE, METRIC } from '../../src/attributes.ts';
 import { isModelCall } from '../../src/report/span.ts';
 import { startReceiver } from '../installs/receiver.ts';
 import { newProject, REGISTER, statusesIn } from './project.ts';
@@ -102,4 +103,15 @@ test.each([
   const result = await project.node([...REGISTER, '--input-type=module', '--eval', script], env);
   expect(result).toMatchObject({ signal: 'SIGKILL', stdout: `${outcome}\n` });
   expect(statusesIn(receiver)).toEqual(['completed']);
+});
+
+test("the span that Anthropic's SDK makes is kept, without the tokens that ours has counted", async () => {
+  const provider = await startScriptedServer(() => [{ text: 'Hi' }, { usage: { input: 100, output: 5 } }]);
+  onTestFinished(provider.close);
+  const receiver = await startReceiver();
+  project.link('@langchain/anthropic');
+
+  expect(await project.node([...REGISTER, 'anthropic.mjs', provider.url], receiver.env)).toEqual(QUIET);
+  expect(receiver.spans().map(({ name }) => name)).toContain('anthropic.messages.create');
+  expect(receiver.spans().flatMap(({ attributes }) => attributes.get(GEN_AI_USAGE.input) ?? [])).toEqual([100]);
 });

@@ -64,6 +64,7 @@ export function newProject({ without = [] } = {}) {
 
   return {
     folder,
+    link,
     start,
     node: (args, env) => start(args, env).ended,
     /** Installs another copy of one of the checkout's packages in the folder `under`, perhaps as another version. */

@@ -4,6 +4,7 @@ import type { RequestRecord } from '../../record/request-record.ts';
 import { nodeOf, type RunDetails } from '../../record/runs.ts';
 import type { MessageSink } from '../../record/text/transcript.ts';
 import { hasVisibleText } from '../../record/text/visible.ts';
+import type { Usage } from '../../record/usage.ts';
 import { consentFor, type HandlerConsent } from '../consent.ts';
 import type { LiveRequest } from '../live-request.ts';
 import type { Scope } from '../scope.ts';
@@ -72,7 +73,6 @@ export class ModelCall {
     if (!live || this.modelRequest) return;
     this.modelRequest = modelRequest;
     this.reply.inventedFinish = quirksOf(adapterName(modelRequest)).inventedFinish;
-    this.reply.hasProviderTools = toolsIn(modelRequest.params)?.some(isProviderTool) === true;
     const details = readRequest(modelRequest);
     details.agent = stringOf(live.start.metadata?.lc_agent_name);
     details.inAgent = AGENT_NODES.includes(live.start.metadata?.langgraph_node);
@@ -145,7 +145,7 @@ export class ModelCall {
     this.reply.whole(message, generation.generationInfo, llmOutput);
 
     const cached = isFromCache(generation);
-    const usage = this.reply.usage(message.usage_metadata, fieldsOf(llmOutput)?.tokenUsage);
+    const usage = this.usage(message.usage_metadata, fieldsOf(llmOutput)?.tokenUsage);
     // Gemini's adapter adds the cached count up over chunks; without the chunks the true one is unknown.
     if (usage && this.bareTokens > 1) usage.cacheRead = undefined;
     this.describeResult(cached ? { cached } : { usage });
@@ -154,7 +154,7 @@ export class ModelCall {
   /** The result of a model that gives no message, such as a decision model. */
   decided(output: unknown): void {
     this.reply.metadata(output);
-    this.describeResult({ usage: this.reply.usage(fieldsOf(output)?.usage_metadata) });
+    this.describeResult({ usage: this.usage(fieldsOf(output)?.usage_metadata) });
   }
 
   /** Another call of its batch reports the tokens of them all. */
@@ -164,7 +164,13 @@ export class ModelCall {
 
   /** Its stream has ended, and there will be no whole reply. */
   streamed(): void {
-    if (!this.result) this.describeResult({ usage: this.reply.usage() });
+    if (!this.result) this.describeResult({ usage: this.usage() });
+  }
+
+  private usage(...stated: unknown[]): Usage | undefined {
+    const ranOne = this.live?.record.run(this.scope.id).said?.calledServerTool;
+    const hasProviderTools = ranOne || toolsIn(this.modelRequest?.params)?.some(isProviderTool) === true;
+    return this.reply.usage(stated, { hasProviderTools });
   }
 
   private describeResult(details: RunDetails): void {

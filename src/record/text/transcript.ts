@@ -34,6 +34,8 @@ export class Transcript<Time> implements MessageSink, ThinkSink {
   isJson = false;
   /** Whether the application has a tool to run. */
   calledTool = false;
+  /** Whether the provider ran a tool of its own. */
+  calledServerTool = false;
   /** The start of the answer text. */
   head = '';
   /** Of the answer text. Like `rawLength`, it leaves out leading white space. */
@@ -92,6 +94,7 @@ export class Transcript<Time> implements MessageSink, ThinkSink {
   }
 
   serverTool(name: string): void {
+    this.calledServerTool = true;
     this.firstToolCall ??= this.clock.now();
     this.listener?.('tool', name);
   }

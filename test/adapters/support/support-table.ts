@@ -14,7 +14,10 @@ const row = (cells) => `| ${cells.join(' | ')} |`;
 
 function cellOf(facts, adapter, results) {
   if (facts.every((name) => adapter.lacks.includes(name))) return '–';
-  const ways = [...new Set(results.map(({ way }) => way))];
+  // `invoke` has no stream for a failure to be in.
+  const ways = [...new Set(results.map(({ way }) => way))].filter(
+    (way) => way !== 'invoke' || !facts.includes('failure'),
+  );
   const drops = (way) =>
     results.some((result) => result.way === way && facts.some((name) => result.dropped.includes(name)));
   const [kept, lost] = [ways.filter((way) => !drops(way)), ways.filter(drops)];

@@ -7,14 +7,13 @@ import { readUsage, StreamedUsage, type UsageContext } from './read-usage.ts';
  * Collects what a reply says of itself. The first word on each fact stands: LangChain joins the strings of a stream's
  * chunks, so that the sum of two that say `stop` says `stopstop`.
  */
-export class ReplyReader implements UsageContext {
+export class ReplyReader {
   finishReason: string | undefined;
   model: string | undefined;
   /** The provider said that the reply failed. Some adapters pass that on, and do not throw. */
   hasFailed = false;
   /** See `Quirks`. */
   inventedFinish: string | undefined;
-  hasProviderTools = false;
 
   /** An id in the metadata is the provider's. A message's own may be that of something else. */
   private statedId: string | undefined;
@@ -80,10 +79,10 @@ export class ReplyReader implements UsageContext {
   }
 
   /** `stated` is the usage of the whole reply, in each place where it may be. */
-  usage(...stated: unknown[]): Usage | undefined {
-    let usage = this.counted?.total(this);
-    for (const counts of stated) usage ??= readUsage(counts, this);
-    const raw = readUsage(this.raw, this);
+  usage(stated: readonly unknown[], context: UsageContext): Usage | undefined {
+    let usage = this.counted?.total(context);
+    for (const counts of stated) usage ??= readUsage(counts, context);
+    const raw = readUsage(this.raw, context);
     if (!usage || !raw) return usage ?? raw;
     usage.cacheRead ??= raw.cacheRead;
     usage.cacheCreation ??= raw.cacheCreation;
