@@ -31,7 +31,9 @@ export async function pauseIO<Result>(
   { kind = 'other', provider, model, usage }: PauseOptions<Result> = {},
 ): Promise<Result> {
   const facts = { ...ioFacts(name, IO_KINDS.includes(kind) ? kind : 'other'), isPause: true };
-  const scope = guarded('starting a pause', () => startRun(facts, { context: activeContext() }));
+  const scope = guarded('starting a pause', () =>
+    startRun(facts, { context: activeContext(), details: { provider, model } }),
+  );
   return followPause(scope, action, (result) => {
     const { request, run } = scope ?? {};
     if (!request || !run) return;
@@ -47,7 +49,7 @@ export async function pauseIO<Result>(
     }
     const counts = guarded('usage', () => readUsage(usage?.(result as Result)));
     const isCall = counts ?? provider ?? model ?? run.details.endpoint;
-    if (isCall) record.runDescribed(run.id, { usage: counts, operation: OPERATIONS[kind], provider, model });
+    if (isCall) record.runDescribed(run.id, { usage: counts, operation: OPERATIONS[kind] });
   });
 }
 

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import http from 'node:http';
 import http2 from 'node:http2';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { SimpleChatModel } from '@langchain/core/language_models/chat_models';
 import { pauseIO } from 'first-text';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -116,6 +117,13 @@ test.each(['fetch', 'http'])('%s: a connection that was open already has no time
 
   expect(call.attempts).toBe(1);
   expect(call).not.toHaveProperty('connect_ms');
+});
+
+test('`http2.connect` can still be promisified', async () => {
+  const session = await promisify(http2.connect)(await serve('http2'));
+
+  expect(session.connecting).toBe(false);
+  session.destroy();
 });
 
 test('calls that overlap each get their own attempts', async () => {

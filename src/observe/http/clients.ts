@@ -31,7 +31,7 @@ export function watchHttpClients(patcher: Patcher): void {
   // That last channel came with Node 22.17 and 24.1. Bedrock's client speaks HTTP/2 on older versions too.
   const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
   const hasChannel = major > 24 || (major === 24 && minor >= 1) || (major === 22 && minor >= 17);
-  if (!hasChannel) patcher.method(process.getBuiltinModule('node:http2'), 'connect', connecting(patcher));
+  if (!hasChannel) patchHttp2(patcher);
 }
 
 /** Node rethrows a subscriber's error as an uncaught exception. */
@@ -107,14 +107,18 @@ function watchHttp2Stream(stream: ClientHttp2Stream): void {
 }
 
 /** The class of a session is not exported, so it is patched when the first is made. */
-const connecting =
-  (patcher: Patcher): Wrap =>
-  (connect) =>
-    function (...args) {
-      const session = connect.apply(this, args);
-      guarded('patching a class', () => patcher.inherited(session, 'request', requesting));
-      return session;
-    };
+function patchHttp2(patcher: Patcher): void {
+  const http2 = process.getBuiltinModule('node:http2');
+  const { custom } = process.getBuiltinModule('node:util').promisify;
+  const promised = Object.getOwnPropertyDescriptor(http2.connect, custom);
+  patcher.method(http2, 'connect', (connect) => (...args) => {
+    const session = connect(...args);
+    guarded('patching a class', () => patcher.inherited(session, 'request', requesting));
+    return session;
+  });
+  // `promisify(http2.connect)` works only through this property.
+  if (promised) Reflect.defineProperty(http2.connect, custom, promised);
+}
 
 const requesting: Wrap = (request) =>
   function (...args) {
