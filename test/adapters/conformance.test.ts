@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { ADAPTERS } from './support/adapters.ts';
@@ -9,6 +10,12 @@ import { WAYS } from './support/ways.ts';
 
 const traced = startTracing();
 const results = [];
+
+test('every adapter uses the same copy of core', () => {
+  const found = JSON.parse(execSync('npm query "#@langchain/core"', { cwd: import.meta.dirname, encoding: 'utf8' }));
+
+  expect(found.map(({ location }) => location)).toEqual(['node_modules/@langchain/core']);
+});
 
 describe.concurrent('every fact is right, or dropped by the adapter', () => {
   for (const [scenarioName, scenario] of Object.entries(SCENARIOS)) {

@@ -10,6 +10,8 @@ export default defineConfig({
   test: {
     include: ['*.test.ts'],
     setupFiles: ['support/no-network.ts', '../support/loopback-only.ts'],
+    // Adapters log each refused download of a tokenizer.
+    silent: 'passed-only',
     testTimeout: 60_000,
     hookTimeout: 60_000,
     maxConcurrency: 16,

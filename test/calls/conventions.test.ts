@@ -119,6 +119,12 @@ test.each([
   expect(readUsage(given)).toEqual(expected);
 });
 
+test("what Bedrock's total has beyond its counts is cached input, and never reasoning", () => {
+  const given = { input_tokens: 10, output_tokens: 20, total_tokens: 120 };
+
+  expect(readUsage(given, { cachesApart: true })).toEqual({ input: 100, output: 20 });
+});
+
 test("a tool of a shape that we do not know is not free, and the provider's own is", () => {
   const tokensOf = (tool) => estimatePrompt('Hi', { tools: [tool] }).parts.tools;
 

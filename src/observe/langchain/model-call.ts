@@ -72,7 +72,7 @@ export class ModelCall {
     const { live, scope } = this;
     if (!live || this.modelRequest) return;
     this.modelRequest = modelRequest;
-    this.reply.inventedFinish = quirksOf(adapterName(modelRequest)).inventedFinish;
+    this.reply.quirks = quirksOf(adapterName(modelRequest));
     const details = readRequest(modelRequest);
     details.agent = stringOf(live.start.metadata?.lc_agent_name);
     details.inAgent = AGENT_NODES.includes(live.start.metadata?.langgraph_node);
@@ -170,7 +170,7 @@ export class ModelCall {
   private usage(...stated: unknown[]): Usage | undefined {
     const ranOne = this.live?.record.run(this.scope.id).said?.calledServerTool;
     const hasProviderTools = ranOne || toolsIn(this.modelRequest?.params)?.some(isProviderTool) === true;
-    return this.reply.usage(stated, { hasProviderTools });
+    return this.reply.usage(stated, hasProviderTools);
   }
 
   private describeResult(details: RunDetails): void {

@@ -8,6 +8,8 @@ export interface Quirks {
   model?(reported: string | undefined, adapter: Fields | undefined): unknown;
   /** A finish reason that the adapter adds to every stream, whatever the provider said. */
   inventedFinish?: string;
+  /** What the total has beyond input and output is cached input. Elsewhere it is reasoning. */
+  cachesApart?: boolean;
 }
 
 const NONE: Quirks = {};
@@ -26,6 +28,7 @@ const QUIRKS = new Map<string | undefined, Quirks>([
     'amazon_bedrock',
     {
       provider: 'aws.bedrock',
+      cachesApart: true,
       // An inference profile replaces the model, which is then a default unless the application gave it too.
       model: (reported, adapter) =>
         adapter?.applicationInferenceProfile && !fieldsOf(adapter.lc_kwargs)?.model ? undefined : reported,

@@ -1,7 +1,8 @@
 import { type Fields, fieldsOf, isFields, stringOf } from '../../../fields.ts';
 import type { Usage } from '../../../record/usage.ts';
 import { meaningOf } from './finish-reasons.ts';
-import { readUsage, StreamedUsage, type UsageContext } from './read-usage.ts';
+import type { Quirks } from './quirks.ts';
+import { readUsage, StreamedUsage } from './read-usage.ts';
 
 /**
  * Collects what a reply says of itself. The first word on each fact stands: LangChain joins the strings of a stream's
@@ -12,8 +13,7 @@ export class ReplyReader {
   model: string | undefined;
   /** The provider said that the reply failed. Some adapters pass that on, and do not throw. */
   hasFailed = false;
-  /** See `Quirks`. */
-  inventedFinish: string | undefined;
+  quirks: Quirks | undefined;
 
   /** An id in the metadata is the provider's. A message's own may be that of something else. */
   private statedId: string | undefined;
@@ -79,7 +79,8 @@ export class ReplyReader {
   }
 
   /** `stated` is the usage of the whole reply, in each place where it may be. */
-  usage(stated: readonly unknown[], context: UsageContext): Usage | undefined {
+  usage(stated: readonly unknown[], hasProviderTools: boolean): Usage | undefined {
+    const context = { hasProviderTools, cachesApart: this.quirks?.cachesApart };
     let usage = this.counted?.total(context);
     for (const counts of stated) usage ??= readUsage(counts, context);
     const raw = readUsage(this.raw, context);
@@ -96,7 +97,7 @@ export class ReplyReader {
   }
 
   private finished(reason: unknown): void {
-    if (typeof reason !== 'string' || reason === '' || reason === this.inventedFinish) return;
+    if (typeof reason !== 'string' || reason === '' || reason === this.quirks?.inventedFinish) return;
     this.finishReason ??= reason;
     this.hasFailed ||= meaningOf(reason) === 'error';
   }

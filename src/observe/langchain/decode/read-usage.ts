@@ -8,6 +8,8 @@ interface Counts extends Usage {
 export interface UsageContext {
   /** The provider may have run tools of its own, such as a search. Gemini counts what they return in the total alone. */
   hasProviderTools: boolean;
+  /** See `Quirks`. */
+  cachesApart: boolean | undefined;
 }
 
 function count(value: unknown): number | undefined {
@@ -30,7 +32,8 @@ function reported(counts: Counts, context: UsageContext | undefined): Usage | un
   if (!input || output === undefined || missing <= 0) return usage;
 
   // The total shows tokens that were billed outside both counts: cached input, or reasoning as Gemini and xAI bill it.
-  if (missing === (cacheRead ?? 0) + (cacheCreation ?? 0) && missing !== reasoning) usage.input = input + missing;
+  const isCached = missing === (cacheRead ?? 0) + (cacheCreation ?? 0) && missing !== reasoning;
+  if (isCached || context?.cachesApart) usage.input = input + missing;
   else if (reasoning) usage.output = missing === reasoning || reasoning > output ? output + reasoning : output;
   else if (context?.hasProviderTools) usage.output = undefined;
   else Object.assign(usage, { output: output + missing, reasoning: missing });
