@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ANSWER, DROPPED_RUNS, GEN_AI, MARK, TIME, WAIT } from '../../src/attributes.ts';
+import { ANSWER, DROPPED_RUNS, GEN_AI, GEN_AI_REQUEST, MARK, TIME, WAIT } from '../../src/attributes.ts';
 import { expectedPercentiles, expectRefusal, groupOf, reportOn, runOn, times } from './run.ts';
 import { call, EPOCH_MS, request, span } from './traffic.ts';
 
@@ -83,15 +83,15 @@ test.each([
   ['status', 'completed'],
   ['prompt.version', '7'],
   ['cloud.region', 'eu'],
-  [GEN_AI.temperature, '0.2'],
+  [GEN_AI_REQUEST.temperature, '0.2'],
   ['constructor', '(none)'],
 ])('--by %s', async (by, key) => {
   const spanId = 'a'.repeat(16);
   const answer = { [ANSWER.model]: 'gpt-4o', [ANSWER.provider]: 'openai', [ANSWER.node]: 'respond' };
   const attributes = { ...answer, [ANSWER.spanId]: spanId, 'prompt.version': 7 };
   const root = request({ attributes, resource: { 'cloud.region': 'eu' } });
-  const answerCall = call(root, { spanId, attributes: { [GEN_AI.temperature]: 0.2 } });
-  const title = call(root, { start: 9, attributes: { [GEN_AI.temperature]: 1 } });
+  const answerCall = call(root, { spanId, attributes: { [GEN_AI_REQUEST.temperature]: 0.2 } });
+  const title = call(root, { start: 9, attributes: { [GEN_AI_REQUEST.temperature]: 1 } });
   expect(sizesOf(await reportOn([root, answerCall, title], '--by', by))).toEqual([[key, 1]]);
 });
 
