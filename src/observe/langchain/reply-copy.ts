@@ -1,4 +1,4 @@
-import { type Fields, fieldsOf } from '../../fields.ts';
+import { type Fields, fieldsOf, parseJson } from '../../fields.ts';
 import type { MessageSink } from '../../record/text/transcript.ts';
 import type { Consent } from '../consent.ts';
 
@@ -43,7 +43,7 @@ export class ReplyCopy implements MessageSink {
 
   /** The reply as a message, for a stream that LangChain gives no whole message of. */
   message(): Fields {
-    const calls = this.toolCalls.map(({ name, args }) => ({ name, args: parse(args) }));
+    const calls = this.toolCalls.map(({ name, args }) => ({ name, args: parseJson(args) }));
     return { role: 'assistant', content: this.content, tool_calls: calls };
   }
 
@@ -53,7 +53,7 @@ export class ReplyCopy implements MessageSink {
     const object =
       json.length <= MAX_JSON &&
       OPENS_JSON.test(json) &&
-      parse(json.slice(json.indexOf('{'), json.lastIndexOf('}') + 1));
+      parseJson(json.slice(json.indexOf('{'), json.lastIndexOf('}') + 1));
     return fieldsOf(object);
   }
 }
@@ -62,12 +62,4 @@ export class ReplyCopy implements MessageSink {
 export function longestStrings(json: Fields): string[] {
   const strings = Object.values(json).filter((value) => typeof value === 'string');
   return strings.sort((a, b) => b.length - a.length).slice(0, MAX_STRINGS);
-}
-
-function parse(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
 }

@@ -29,10 +29,12 @@ export class StreamedCall extends StreamedRun {
 
   protected start(): Scope | undefined {
     this.call = this.startCall(this.context);
-    if (this.call) this.call.isFollowed = this.readsChunks;
-    const outlet = this.call?.scope.outlet as StreamWatch | undefined;
+    if (!this.call) return undefined;
+    this.call.isFollowed = this.readsChunks;
+    this.call.isStreamed = true;
+    const outlet = this.call.scope.outlet as StreamWatch | undefined;
     if (outlet?.isFed) this.fed = outlet;
-    return this.call?.scope;
+    return this.call.scope;
   }
 
   protected override yielded(chunk: unknown): void {
