@@ -4,6 +4,7 @@ import type { FinishedRecord, Returned } from '../record/finished.ts';
 import type { Passage } from '../record/passage.ts';
 import { type Call, enclosing, isBoundary, isCall, type Run } from '../record/runs.ts';
 import { DISTINCTIVE_LENGTH, opens, RECENT, type Writing } from '../record/writings.ts';
+import { isShown } from './marks.ts';
 
 /** A passage, with the best that hindsight can say of its source. */
 export interface Sent {
@@ -54,18 +55,27 @@ export function handOverEvidence(record: FinishedRecord, top: Run, runs: readonl
 }
 
 /** The same request as its client saw it. A response has much besides text, so only what is known to be text counts. */
-export function socketEvidence(record: FinishedRecord, socket: Departures, handOver: Evidence, root: Run): Evidence {
-  const own = handOver.sent.filter(({ writing, passage }) => !writing && passage.said.firstText);
+export function socketEvidence(record: FinishedRecord, socket: Departures, handOver: Evidence, top: Run): Evidence {
+  const hasLeft = record.runs[0]?.outcome?.status === 'abandoned';
+  const own = handOver.sent.filter((item) => !item.writing && item.passage.said.firstText && isShown(item, handOver));
   const sent: Sent[] = [];
   for (const item of sentBy([socket], record)) {
     const { head, rawLength } = item.passage.said;
     const { writing } = item;
+    if (top.parent && !isOfWrapper(item, top)) continue;
     const isSure = (written: string): boolean => rawLength >= Math.min(DISTINCTIVE_LENGTH, written.trim().length);
     // A client that left may have been sent only the first word.
-    if (writing && (isSure(writing.said.head) || root.outcome?.status === 'abandoned')) sent.push(item);
+    if (writing && (isSure(writing.said.head) || hasLeft)) sent.push(item);
     else if (!writing && own.some(({ passage }) => head.includes(openingOf(passage.said.head)))) sent.push(item);
   }
   return { ...handOver, exits: [socket], sent, leftAt: (read) => read, isSocket: true };
+}
+
+/** A wrapper knows only of its own runs' text, and only until it ends. */
+function isOfWrapper({ writing, passage: { said } }: Sent, wrapper: Run): boolean {
+  const at = (said.firstVisible ?? said.firstValue)?.at ?? Infinity;
+  const isOwn = !writing || enclosing(writing.run, (run) => run === wrapper) !== undefined;
+  return isOwn && at >= wrapper.start.at && at <= (wrapper.end?.at ?? Infinity);
 }
 
 /** A sub-agent's or a subgraph's state is the working of whatever called it. */

@@ -42,7 +42,7 @@ export function requestMarks(handOver: Evidence, seen: Evidence, answer: Answer 
   };
 }
 
-function isShown({ writing, passage: { field } }: Sent, { isSocket, graphs }: Evidence): boolean {
+export function isShown({ writing, passage: { field } }: Sent, { isSocket, graphs }: Evidence): boolean {
   // The opening bracket of structured output is nothing that a user reads.
   if (writing?.kind === 'tool' || (writing?.kind === 'reply' && writing.run.details.structured)) return false;
   // What a graph's state holds that nobody here wrote is the question, or an earlier turn.

@@ -1,7 +1,7 @@
 import type { MeasuredAt } from '../attributes.ts';
 import { type Instant, later, msBetween, roundMs } from '../record/clock.ts';
-import type { FinishedRecord, Upstream } from '../record/finished.ts';
-import { type Call, enclosing, isBoundary, isCutShort, type Outcome, type Run } from '../record/runs.ts';
+import type { FinishedRecord, Output, Upstream } from '../record/finished.ts';
+import { ABANDONED, type Call, enclosing, isBoundary, isCutShort, type Outcome, type Run } from '../record/runs.ts';
 import type { Stats } from '../stats.ts';
 import { type Answer, chooseAnswer, failedLastCall } from './answer.ts';
 import { callStats, tokenStats } from './call-stats.ts';
@@ -37,7 +37,7 @@ export function summarise(record: FinishedRecord, extent: Extent): Summary {
   const { answer, seen, measuredAt } = findAnswer(record, handOver, extent);
   const marks = requestMarks(handOver, seen, answer);
   const { calls } = handOver;
-  const { status, errorName } = outcomeOf(extent, handOver, answer);
+  const { status, errorName } = cutOffBy(record, end)?.hasLeft && !isCutShort(extent.outcome) ? ABANDONED : outcomeOf(extent, handOver, answer);
   const token = calls.reduce<Call['firstToken']>(
     (first, { firstToken: next }) => (next && (!first || next.at.at < first.at.at) ? next : first),
     undefined,
@@ -80,25 +80,35 @@ interface Found {
 }
 
 /** What was written to the client is the best evidence. Where the answer cannot be found there, the hand-over stands in. */
-function findAnswer(record: FinishedRecord, handOver: Evidence, { top, hasSelector }: Extent): Found {
+function findAnswer(record: FinishedRecord, handOver: Evidence, { top, end, hasSelector }: Extent): Found {
   const handed = chooseAnswer(handOver, hasSelector);
-  const socket = top.kind === 'exchange' ? record.outputs.get(top)?.exit : undefined;
+  const root = record.runs[0] as Run;
+  const socket = root.kind === 'exchange' ? record.outputs.get(root)?.exit : undefined;
   if (!socket) return { answer: handed, seen: handOver, measuredAt: 'handover' };
 
   const seen = socketEvidence(record, socket, handOver, top);
   const sent = chooseAnswer(seen, hasSelector);
   // A title or a note may be legible in a response whose answer is not.
   const isSideText = sent && handed && handed.selectedBy !== 'guess' && handed.length > sent.length * 2 && !sent.call;
-  if (sent && !isSideText) {
+  // What a wrapper returns is written only after it has ended.
+  const isYetToGo = top !== root && handed?.at && handed.selectedBy !== 'guess' && handed.call !== sent?.call;
+  if (sent && !isSideText && !isYetToGo) {
     // Only the hand-over has the parsed objects that `isUseful` may be waiting for.
     const useful = sent.useful ?? (sent.at && handed?.useful && later(sent.at, handed.useful));
     return { answer: { ...sent, useful }, seen, measuredAt: 'socket' };
   }
-  // What did not reach a client that has left never will. After a failure, an earlier call's text was a step on the way.
-  const isLost = top.outcome?.status === 'abandoned' || failedLastCall(handOver.calls);
-  if (isLost || !handed) return { answer: undefined, seen, measuredAt: 'socket' };
+  // What did not reach a client that has left, or that got an error, never will.
+  const isLost = cutOffBy(record, end) || (top === root && isCutShort(root.outcome));
+  if (top !== root && !isLost) return { answer: handed, seen: handOver, measuredAt: 'handover' };
+  // After a failure, an earlier call's text was a step on the way.
+  if (isLost || !handed || failedLastCall(handOver.calls)) return { answer: undefined, seen, measuredAt: 'socket' };
   const selectedBy = handOver.exits.length > 1 && !hasSelector ? 'guess' : handed.selectedBy;
   return { answer: { ...handed, selectedBy }, seen: handOver, measuredAt: 'handover' };
+}
+
+function cutOffBy({ runs, outputs }: FinishedRecord, end: Instant): Output['cutOff'] {
+  const cutOff = outputs.get(runs[0] as Run)?.cutOff;
+  return cutOff && cutOff.at.at <= end.at ? cutOff : undefined;
 }
 
 /** A boundary may complete although what ran inside it did not. */

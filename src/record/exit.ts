@@ -120,12 +120,17 @@ export class Exit implements Departures, PassageHost {
   /** Whether a recent writing that has not left here could still turn out to be the answer. */
   awaitsText(): boolean {
     if (this.isUseful) return true;
-    const recent = this.host.writings.all.slice(-RECENT);
-    const found = recent.filter((writing) => this.hasFound(writing));
-    const longest = Math.max(0, ...found.map(({ said }) => said.length));
-    const matters = (writing: Writing): boolean =>
-      writing.kind !== 'tool' && (isGrowing(writing) || writing.said.length * 2 >= longest);
-    return found.length === 0 || recent.some((writing) => !found.includes(writing) && matters(writing));
+    const { all } = this.host.writings;
+    let longestFound = -1;
+    let longestMissing = -1;
+    // This is asked at every write to a socket, so it makes no lists.
+    for (let index = Math.max(0, all.length - RECENT); index < all.length; index++) {
+      const writing = all[index] as Writing;
+      const { length } = writing.said;
+      if (this.hasFound(writing)) longestFound = Math.max(longestFound, length);
+      else if (writing.kind !== 'tool') longestMissing = Math.max(longestMissing, isGrowing(writing) ? Infinity : length);
+    }
+    return longestFound < 0 || longestMissing * 2 >= longestFound;
   }
 
   hasFoundAny(): boolean {

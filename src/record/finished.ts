@@ -33,6 +33,8 @@ export interface Output {
   readonly returned?: readonly Returned[] | undefined;
   readonly relay?: Relay | undefined;
   readonly upstream?: Upstream | undefined;
+  /** When it became certain that no more text would reach an exchange's client, which had left or been refused. */
+  readonly cutOff?: { readonly at: Run['start']; readonly hasLeft: boolean } | undefined;
 }
 
 /** A request's record as `derive/` reads it: plain data, with no way to change it. */

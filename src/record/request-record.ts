@@ -247,7 +247,7 @@ export class RequestRecord {
     return this.#entry(callId).writing;
   }
 
-  get writings(): Pick<Writings, 'openedBy' | 'ofWhole' | 'recent'> {
+  get writings(): Pick<Writings, 'openedBy' | 'ofWhole' | 'recent' | 'epoch'> {
     return this.#writings;
   }
 

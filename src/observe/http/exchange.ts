@@ -7,7 +7,9 @@ import { givenRequestId, withRemoteParent } from '../headers.ts';
 import { Holds } from '../holds.ts';
 import type { Scope } from '../scope.ts';
 import { type Arrival, type Opener, startRequest } from '../start-run.ts';
-import { type Outgoing, ResponseBody } from './response-body.ts';
+import { awaitJob, takeJob } from './awaited-jobs.ts';
+import { isCutOff, type Outgoing, sentHeader, sentStatus } from './outgoing.ts';
+import { ResponseBody } from './response-body.ts';
 import { routeFinder } from './route.ts';
 
 const ALL = ['wrapper', 'stream', 'call'] as const;
@@ -22,6 +24,7 @@ export class Exchange implements Arrival {
   private scope: Scope | undefined;
   private body: ResponseBody | undefined;
   private findRoute: (() => string | undefined) | undefined;
+  private jobId: string | undefined;
   private hasLeft = false;
 
   constructor(incoming: object, outgoing: Outgoing) {
@@ -45,17 +48,31 @@ export class Exchange implements Arrival {
     return this.root;
   }
 
+  sentHeaders(): void {
+    const outgoing = this.messages?.outgoing;
+    if (outgoing && !this.scope) this.jobId = awaitJob(sentHeader(outgoing, 'content-location'), this);
+  }
+
   wrote(chunk: unknown, encoding: unknown, isLast: boolean): void {
     const outgoing = this.messages?.outgoing;
     if (!outgoing) return;
-    const { scope } = this;
     // A client that has left is written to in vain.
-    if (scope && outgoing.destroyed && !outgoing.writableEnded) this.left();
-    else if (scope || !isLast) {
+    if (isCutOff(outgoing)) {
+      this.closed();
+      return;
+    }
+    const { scope } = this;
+    // A compressed response cannot be read without its first bytes, which may come before any run.
+    if (scope || !isLast) {
       this.body ??= new ResponseBody(outgoing);
       this.body.wrote(chunk, encoding, scope?.request);
     }
-    if (isLast && this.messages) this.ended();
+    if (isLast) this.ended(sentStatus(outgoing));
+  }
+
+  /** With no run yet, the first one to start will find that the client has left. */
+  closed(): void {
+    if (this.scope && this.messages) this.left();
   }
 
   private begin({ incoming, outgoing }: NonNullable<Exchange['messages']>, active: Context, opener: Opener): void {
@@ -78,36 +95,43 @@ export class Exchange implements Arrival {
     );
     scope.request?.record.exitOf(scope.id);
     scope.request?.record.readerChanged(undefined, 'waiting');
-    if (outgoing.destroyed) this.left();
-    else outgoing.once('close', () => this.left());
+    if (isCutOff(outgoing)) this.left();
   }
 
-  private ended(): void {
-    const { scope, body } = this;
-    this.close();
-    const finish = (): void => {
-      const exit = scope?.request?.record.exitOf(scope.id);
+  private ended(status: number): void {
+    if (this.jobId) takeJob(this.jobId);
+    const isRefusal = status >= 400;
+    if (isRefusal) this.cutOff();
+    this.close((scope) => {
+      const exit = scope.request?.record.exitOf(scope.id);
+      if (status >= 500) this.finish(this.lastFailure() ?? { status: 'error', errorName: String(status) });
+      else if (isRefusal || exit?.hasFoundAny()) this.finish(COMPLETED);
       // With no answer in the response, it may yet come: a job goes on after a 202.
-      if (exit?.hasFoundAny()) this.finish(COMPLETED);
-      else scope?.holds?.whenFree(ALL, () => this.finish(COMPLETED));
-    };
-    if (body) body.end(finish);
-    else finish();
+      else scope.holds?.whenFree(ALL, () => this.finish(COMPLETED));
+    });
   }
 
   private left(): void {
-    const { body, scope } = this;
-    if (!this.messages) return;
     this.hasLeft = true;
-    this.close();
-    // If no model is ever called, the request ends as one does whose stream was dropped.
-    scope?.request?.record.readerChanged(undefined, 'app holding');
-    const last = scope?.run?.children.at(-1)?.outcome;
+    this.cutOff();
     // A server may break the connection itself, to tell of a failure.
-    const finish = (): void =>
-      scope?.request?.isRequest ? this.finish(last?.status === 'error' ? last : ABANDONED) : this.endOnceRequest();
-    if (body) body.end(finish);
-    else finish();
+    const outcome = this.lastFailure() ?? ABANDONED;
+    this.close(({ request }) => {
+      // If no model is ever called, the request ends as one does whose stream was dropped.
+      request?.record.readerChanged(undefined, 'app holding');
+      if (request?.isRequest) this.finish(outcome);
+      else this.endOnceRequest();
+    });
+  }
+
+  private cutOff(): void {
+    const record = this.scope?.request?.record;
+    record?.runGave(0, { cutOff: { at: record.now(), hasLeft: this.hasLeft } });
+  }
+
+  private lastFailure(): Outcome | undefined {
+    const outcome = this.scope?.run?.children.at(-1)?.outcome;
+    return outcome?.status === 'error' ? outcome : undefined;
   }
 
   private endOnceRequest(): void {
@@ -116,13 +140,17 @@ export class Exchange implements Arrival {
     });
   }
 
-  private close(): void {
-    const request = this.scope?.request;
+  /** If a run has started, calls `then` once all that was written has been read. */
+  private close(then: (scope: Scope) => void): void {
+    const { scope, body } = this;
+    const request = scope?.request;
     if (request) request.route = this.route ?? guarded('finding the route', () => this.findRoute?.());
     request?.record.readerChanged('waiting', undefined);
     this.messages = undefined;
     this.findRoute = undefined;
     this.body = undefined;
+    if (scope && body) body.end(() => then(scope));
+    else if (scope) then(scope);
   }
 
   private finish(outcome: Outcome): void {

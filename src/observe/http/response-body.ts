@@ -2,26 +2,12 @@ import { StringDecoder } from 'node:string_decoder';
 import type { Instant } from '../../record/clock.ts';
 import type { LiveRequest } from '../live-request.ts';
 import { Inflater } from './inflater.ts';
+import { type Outgoing, sentHeader } from './outgoing.ts';
 import { ResponseText } from './response-text.ts';
 
-/** A response of HTTP/1, or a stream of HTTP/2. */
-export interface Outgoing {
-  readonly destroyed: boolean;
-  readonly writableEnded: boolean;
-  readonly sentHeaders?: Record<string, unknown>;
-  /** The headers as they were sent. `getHeader` does not know of those that were given to `writeHead`. */
-  readonly _header?: string | null;
-  once(event: 'close', listener: () => void): unknown;
-}
-
-export function sentHeader({ sentHeaders, _header }: Outgoing, name: string): string | undefined {
-  if (sentHeaders)
-    return Object.entries(sentHeaders)
-      .find(([key]) => key.toLowerCase() === name)?.[1]
-      ?.toString();
-  const start = _header?.toLowerCase().indexOf(`\r\n${name}:`) ?? -1;
-  return start < 0 ? undefined : _header?.slice(start + name.length + 3, _header.indexOf('\r\n', start + 2)).trim();
-}
+/** A large write is decoded in pieces, so that no copy of it is made, and reading can stop partway. */
+const PIECE_LENGTH = 64 * 1024;
+const UTF_8 = /^utf-?8$/i;
 
 /** Reads what is written to a client, but only while there is text to look for in it. None of it is kept. */
 export class ResponseBody {
@@ -41,15 +27,12 @@ export class ResponseBody {
   wrote(chunk: unknown, encoding: unknown, request: LiveRequest | undefined): void {
     if (typeof chunk !== 'string' && !(chunk instanceof Uint8Array)) return;
     const { inflater } = this;
-    if (request?.isMeasured) this.text ??= new ResponseText(request.record, sentHeader(this.outgoing, 'content-type'));
+    if (!this.text && request?.isMeasured)
+      this.text = new ResponseText(request.record, sentHeader(this.outgoing, 'content-type'));
     const at = this.text?.isLooking() ? request?.record.now() : undefined;
     if (!at && !inflater) return;
-    const isText =
-      typeof chunk === 'string' && !inflater && (typeof encoding !== 'string' || /^utf-?8$/i.test(encoding));
-    const data =
-      typeof chunk !== 'string' || isText
-        ? chunk
-        : Buffer.from(chunk, typeof encoding === 'string' ? (encoding as BufferEncoding) : 'utf8');
+    const charset = typeof encoding === 'string' && !UTF_8.test(encoding) ? (encoding as BufferEncoding) : undefined;
+    const data = typeof chunk === 'string' && (inflater || charset) ? Buffer.from(chunk, charset) : chunk;
     if (inflater) inflater.push(data as Uint8Array, at);
     else this.read(data, at);
   }
@@ -61,8 +44,16 @@ export class ResponseBody {
   }
 
   private read(data: string | Uint8Array, at: Instant | undefined): void {
-    if (typeof data !== 'string') this.decoder ??= new StringDecoder();
-    const text = typeof data === 'string' ? data : (this.decoder as StringDecoder).write(data);
-    if (at) this.text?.read(text, at);
+    const { text } = this;
+    if (!at || !text) return;
+    for (let from = 0; from < data.length && text.hasPatience(); from += PIECE_LENGTH) {
+      const to = from + PIECE_LENGTH;
+      text.read(typeof data === 'string' ? data.slice(from, to) : this.decode(data.subarray(from, to)), at);
+    }
+  }
+
+  private decode(bytes: Uint8Array): string {
+    this.decoder ??= new StringDecoder();
+    return this.decoder.write(bytes);
   }
 }

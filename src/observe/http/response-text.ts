@@ -8,8 +8,8 @@ import { JsonStrings } from './json-strings.ts';
 
 /** A value, or a line of them with a short label before it. */
 const OPENS_JSON = /^\s*(?:\w{1,2}:)?(?:[{[]\s*["{[]|")/;
-/** An event that is longer is not read. */
-const MAX_EVENT = 4 * 1024 * 1024;
+/** Characters that are searched after the latest text was made. A download that follows a model call is not read through. */
+const MAX_SEARCHED = 4 * 1024 * 1024;
 
 /** Takes the framing off a response, and tells the request's exit of each string in it. */
 export class ResponseText {
@@ -19,6 +19,8 @@ export class ResponseText {
   private events: EventSourceParser | undefined;
   private readonly json = new JsonStrings((key, text) => this.string(key, text));
   private hasSkipped = false;
+  private searched = 0;
+  private searchedInEpoch = 0;
   /** The strings of the event or the write that is being read. A serialised message has its text twice. */
   private readonly latest = new Map<string, string>();
 
@@ -31,13 +33,23 @@ export class ResponseText {
 
   /** Where this is false, the next write is passed over. */
   isLooking(): boolean {
-    const isLooking = this.exit.awaitsText();
-    this.hasSkipped ||= !isLooking;
-    return isLooking;
+    const awaitsText = this.exit.awaitsText();
+    this.hasSkipped ||= !awaitsText;
+    return awaitsText && this.hasPatience();
+  }
+
+  /** Where this is false, the rest of a write is passed over. */
+  hasPatience(): boolean {
+    const { epoch } = this.record.writings;
+    if (epoch !== this.searchedInEpoch) this.searched = 0;
+    this.searchedInEpoch = epoch;
+    this.hasSkipped ||= this.searched >= MAX_SEARCHED;
+    return this.searched < MAX_SEARCHED;
   }
 
   read(text: string, at: Instant): void {
     this.format ??= this.formatOf(text);
+    this.searched += text.length;
     this.exit.moment(at);
     if (this.hasSkipped) {
       this.hasSkipped = false;
@@ -46,7 +58,7 @@ export class ResponseText {
     }
     if (this.format === 'sse') {
       this.events ??= createParser({
-        maxBufferSize: MAX_EVENT,
+        maxBufferSize: MAX_SEARCHED,
         onEvent: ({ data }) => this.event(data),
         onError: ({ type }) => this.refused(type),
       });
@@ -58,14 +70,19 @@ export class ResponseText {
   /** Servers often leave the content type out, or call everything text. */
   private formatOf(text: string): ResponseText['format'] {
     if (text.trim() === '') return undefined;
-    if (this.record.writings.openedBy(text, () => true)) return 'text';
+    if (this.opensWriting(text)) return 'text';
     return looksLikeSse(text) ? 'sse' : OPENS_JSON.test(text) ? 'json' : 'text';
   }
 
   private event(data: string): void {
     this.json.reset();
-    if (OPENS_JSON.test(data)) this.line(data);
+    if (OPENS_JSON.test(data) && !this.opensWriting(data)) this.line(data);
     else this.exit.text(BARE, data);
+  }
+
+  /** What a model wrote is text, even where it begins with a quote or a bracket. */
+  private opensWriting(text: string): boolean {
+    return this.record.writings.openedBy(text, () => true) !== undefined;
   }
 
   private refused(reason: string): void {

@@ -8,6 +8,7 @@ import { startRun } from '../start-run.ts';
 import { finalReply } from './decode/final-reply.ts';
 import { notesOf } from './notes.ts';
 import { graphReturned, nodeReturned } from './returned.ts';
+import { startServed } from './served-graph.ts';
 import { replyParsedInto } from './sources.ts';
 import { className, givenName, handBack, signalOf, startRunnable } from './start.ts';
 import { type ObservedSources, streamSourcesOf } from './stream-sources.ts';
@@ -75,12 +76,10 @@ export class GraphRun extends StreamedRun {
     this.graph = undefined;
     const configurable = fieldsOf(config?.configurable);
     const ownName = stringOf(fieldsOf(graph.config)?.runName) ?? className(graph);
-    // LangGraph's server knows a graph by its id.
-    const servedAs = activeScope()
-      ? undefined
-      : stringOf(configurable?.graph_id ?? fieldsOf(config?.metadata)?.graph_id);
-    const facts = { kind: 'graph', name: servedAs ?? givenName(config, context) ?? ownName } as const;
-    const scope = startRunnable(facts, graph, config, { context });
+    const scope = startServed(config, (graphId) => {
+      const name = graphId ?? givenName(config, context) ?? ownName;
+      return startRunnable({ kind: 'graph', name }, graph, config, { context });
+    });
     if (!scope?.request) return undefined;
 
     discoverBuilder(graph.builder, patcher);
