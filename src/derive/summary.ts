@@ -1,5 +1,5 @@
 import type { MeasuredAt } from '../attributes.ts';
-import { type Instant, later, msBetween, roundMs } from '../record/clock.ts';
+import { earlier, type Instant, later, msBetween, roundMs } from '../record/clock.ts';
 import type { FinishedRecord, Output, Upstream } from '../record/finished.ts';
 import { ABANDONED, type Call, enclosing, isBoundary, isCutShort, type Outcome, type Run } from '../record/runs.ts';
 import type { Stats } from '../stats.ts';
@@ -95,7 +95,8 @@ function findAnswer(record: FinishedRecord, handOver: Evidence, { top, end, hasS
   if (sent && !isSideText && !isYetToGo) {
     // Only the hand-over has the parsed objects that `isUseful` may be waiting for.
     const useful = sent.useful ?? (sent.at && handed?.useful && later(sent.at, handed.useful));
-    return { answer: { ...sent, useful }, seen, measuredAt: 'socket' };
+    const readyAt = sent.author ? sent.readyAt : handed?.at;
+    return { answer: { ...sent, useful, readyAt }, seen, measuredAt: 'socket' };
   }
   // What did not reach a client that has left, or that got an error, never will.
   const isLost = cutOffBy(record, end) || (top === root && isCutShort(root.outcome));
@@ -132,9 +133,11 @@ function outcomeOf(
     : (failedLastCall(calls)?.outcome ?? { status: 'completed_without_answer_text' });
 }
 
-/** Text of no run may be the stream of a raw model call, or of a service, that the application passed on. */
+/** Text of no run may be the stream of a remote graph, of a raw model call or of a service, that the application passed on. */
 function sourceOf(record: FinishedRecord, runs: readonly Run[], { author, readyAt, at }: Answer): Partial<Wait> {
   if (author) return { author, readyAt };
+  const remote = at && runs.findLast(({ facts, start }) => facts.isRemote && start.at < at.at);
+  if (remote) return { author: remote, readyAt: earlier(readyAt ?? at, remote.end ?? at) };
   let upstream: Upstream | undefined;
   let rawCall: Run | undefined;
   for (const run of runs) {

@@ -108,6 +108,24 @@ export class Exit implements Departures, PassageHost {
     this.current.delete(field);
   }
 
+  /** Whether a recent text that nobody here wrote begins as `piece` does. With a `field`, only texts in that one count. */
+  hasUnsourced(piece: string, field?: string): boolean {
+    const { passages } = this;
+    const start = piece.trimStart().slice(0, DISTINCTIVE_LENGTH);
+    for (let index = Math.max(0, passages.length - RECENT); start !== '' && index < passages.length; index++) {
+      const passage = passages[index] as Passage;
+      const { head } = passage.said;
+      if (passage.writing || head === '' || (field ?? passage.field) !== passage.field) continue;
+      if (head.startsWith(start) || start.startsWith(head)) return true;
+    }
+    return false;
+  }
+
+  /** `piece` opens a text that nobody here wrote, and so does not go on from other such text in its field. */
+  unsourcedBegins(field: string, piece: string): void {
+    if (!this.current.get(field)?.writing && !this.hasUnsourced(piece, field)) this.current.delete(field);
+  }
+
   hasSeen(writing: Writing, field: string): boolean {
     return this.find(writing, field) !== undefined;
   }

@@ -16,7 +16,7 @@ import {
   type RunStart,
 } from './runs.ts';
 import { type MessageSink, Transcript } from './text/transcript.ts';
-import { type Writing, Writings } from './writings.ts';
+import { RECENT, type Writing, Writings } from './writings.ts';
 
 export const MAX_RUNS = 50_000;
 
@@ -49,6 +49,7 @@ export class RequestRecord {
   readonly #runs: Entry[] = [];
   readonly #writings = new Writings();
   readonly #outputs = new Map<Run, Writable<Output> & { exit?: Exit | undefined }>();
+  readonly #innerExits: Exit[] = [];
   readonly #exitHost: Writable<ExitHost>;
   readonly #measuredFrom: MeasuredFrom;
   readonly #onRunEnded: (run: Run) => void;
@@ -202,7 +203,9 @@ export class RequestRecord {
   /** The way out of this run, to be told of what leaves by it. */
   exitOf(id: RunId): Exit {
     const output = this.#outputOf(id);
-    output.exit ??= new Exit(this.#exitHost);
+    if (output.exit) return output.exit;
+    output.exit = new Exit(this.#exitHost);
+    if (id !== 0) this.#innerExits.push(output.exit);
     return output.exit;
   }
 
@@ -249,6 +252,11 @@ export class RequestRecord {
 
   get writings(): Pick<Writings, 'openedBy' | 'ofWhole' | 'recent' | 'epoch'> {
     return this.#writings;
+  }
+
+  /** Whether a run has lately handed over a text that nobody here wrote, such as a remote graph's, which `piece` opens. */
+  hasHandedOver(piece: string): boolean {
+    return this.#innerExits.slice(-RECENT).some((exit) => exit.hasUnsourced(piece));
   }
 
   now(): Instant {

@@ -1,52 +1,60 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { REQUEST_ID } from '../../src/attributes.ts';
-import { readChatEvents } from '../../src/events/index.ts';
-import { isRequest, textOf } from '../../src/report/span.ts';
-import { collect } from '../events/collect.ts';
-import { freePorts } from '../services/stack.ts';
+import { beforeAll, expect, test } from 'vitest';
+import { HTTP_ROUTE, MARK } from '../../src/attributes.ts';
+import { numberOf, textOf } from '../../src/report/span.ts';
+import { useChromium } from '../browser/chromium.ts';
 import { pack } from './package.ts';
 import { NEWEST_LANGCHAIN, newProject, SDK_3 } from './project.ts';
+import { copyRecipes, postJson, timeFirstWord, useBackEnds } from './recipes.ts';
 import { succeed } from './run.ts';
-import { outline, startBackEnds } from './scenarios.ts';
+import { outline } from './scenarios.ts';
 
 const NEXT = 'node_modules/next/dist/bin/next';
-const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 250 });
+const PACKAGES = ['next@16', 'react@19', 'react-dom@19', 'ai@7', '@ai-sdk/react@4', '@ai-sdk/langchain@3'];
+const messages = [{ id: 'm1', role: 'user', parts: [{ type: 'text', text: 'Will it keep me dry?' }] }];
 
-test('a Next.js route that returns its Response before any text is traced', async () => {
+const { env, expectWait, requestWithId, spans, startServer } = await useBackEnds();
+const openPage = useChromium();
+let url;
+const ask = (path, id) => timeFirstWord(() => postJson(url + path, id, { messages }));
+
+beforeAll(async () => {
   const project = await newProject(24);
   cpSync(join(import.meta.dirname, 'next'), project.folder, { recursive: true });
-  await project.install([await pack(), ...SDK_3, ...NEWEST_LANGCHAIN, 'next@16', 'react@19', 'react-dom@19']);
-  const backEnds = await startBackEnds();
-  const env = { ...project.appEnv, ...backEnds.env, NEXT_TELEMETRY_DISABLED: '1', OTEL_BSP_SCHEDULE_DELAY: '200' };
-  await succeed('node', [NEXT, 'build'], { cwd: project.folder, env });
+  copyRecipes(project, 'next.config.mjs', 'instrumentation.js', 'app/api/chat/route.js', 'app/page.jsx');
+  await project.install([await pack(), ...SDK_3, ...NEWEST_LANGCHAIN, ...PACKAGES]);
+  await succeed('node', [NEXT, 'build'], { cwd: project.folder, env: { ...project.appEnv, ...env } });
+  url = await startServer(project, (port) => [NEXT, 'start', '--hostname', '127.0.0.1', '--port', port]);
+  await Promise.all(['/api/chat', '/secret-shop/chat'].map((path) => ask(path, 'warm')));
+});
 
-  const { port } = await freePorts('port');
-  const args = [NEXT, 'start', '--hostname', '127.0.0.1', '--port', port];
-  const server = spawn('node', args, { cwd: project.folder, env, stdio: ['ignore', 'ignore', 'inherit'] });
-  const exited = once(server, 'exit');
-  onTestFinished(async () => {
-    server.kill('SIGKILL');
-    await exited;
-  });
-  const request = { method: 'POST', headers: { 'x-request-id': 'from-the-page' } };
-  const events = await collect(readChatEvents(await eventually(() => fetch(`http://127.0.0.1:${port}/chat`, request))));
+test("the AI SDK's route is measured at the socket, with no code", async () => {
+  const span = await expectWait('ai-sdk', await ask('/api/chat', 'ai-sdk'));
 
-  expect(events.map(({ text }) => text ?? '').join('')).toBe(' Yes');
-  expect(events.at(-1)).toEqual({ type: 'end', status: 'completed' });
-  await eventually(() => {
-    const spans = backEnds.spans().filter(({ traceId }) => traceId === events[0].traceId);
-    expect(textOf(spans.find(isRequest), REQUEST_ID)).toBe('from-the-page');
-    expect(outline(spans)).toMatch(/^POST \/chat\n/);
-    expect(outline(spans.filter(({ attributes }) => !attributes.has('next.span_type')))).toBe(
-      [
-        'request chat: completed, late text, from answer',
-        '  chat answer: completed, late text',
-        '  wait for first text',
-      ].join('\n'),
-    );
-  });
+  expect(textOf(span, HTTP_ROUTE)).toBe('/api/chat');
+  expect(outline(spans().filter(({ traceId }) => traceId === span.traceId))).toMatch(/^POST \/api\/chat\n/);
+});
+
+test('a wrapper in a route with a parameter is one request, with the template as its route', async () => {
+  const span = await expectWait('wrapper', await ask('/secret-shop/chat', 'wrapper'));
+  const ours = spans().filter(({ traceId, attributes }) => traceId === span.traceId && !attributes.has('next.span_type'));
+
+  expect(textOf(span, HTTP_ROUTE)).toBe('/[shop]/chat');
+  expect(ours.map(({ name }) => name).sort()).toEqual(['chat answer', 'request chat', 'wait for first text']);
+});
+
+test("useChat gives the page's marks, after the server's", async () => {
+  const page = await openPage(url);
+  await page.waitForLoadState('networkidle');
+  const logged = page.waitForEvent('console', (message) => message.text().includes('firstClientTextMs'));
+  await page.fill('input', 'Will it keep me dry?');
+  await page.press('input', 'Enter');
+  const marks = await (await logged).args()[0].jsonValue();
+  const atSocket = numberOf(await requestWithId(marks.requestId), MARK.answer.attribute);
+  const inOrder = [300, atSocket, marks.firstClientTextMs, marks.firstDomWriteMs, marks.firstPaintMs];
+
+  expect(inOrder).not.toContain(null);
+  expect(inOrder).toEqual(inOrder.toSorted((a, b) => a - b));
+  await expectWait(marks.requestId, marks.firstClientTextMs);
 });

@@ -4,8 +4,15 @@ import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { readOtlp } from '../../src/report/read/otlp.ts';
 
-/** An OTLP/HTTP receiver for this test. One that `hangs` takes each export and never replies. */
-export async function startReceiver({ hangs = false } = {}) {
+/** A receiver for this test. */
+export async function startReceiver(options?) {
+  const receiver = await listenForSpans(options);
+  onTestFinished(receiver.close);
+  return receiver;
+}
+
+/** An OTLP/HTTP receiver. One that `hangs` takes each export and never replies. */
+export async function listenForSpans({ hangs = false } = {}) {
   const bodies = {};
   const server = createServer(async (request, response) => {
     const body = await text(request);
@@ -18,7 +25,6 @@ export async function startReceiver({ hangs = false } = {}) {
     server.close();
     server.closeAllConnections();
   }
-  onTestFinished(close);
 
   return {
     env: { OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${server.address().port}` },

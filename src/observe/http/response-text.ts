@@ -97,6 +97,7 @@ export class ResponseText {
   private string(key: string, text: string): void {
     if (this.latest.get(key) === text) return;
     this.latest.set(key, text);
+    if (this.record.hasHandedOver(text)) this.exit.unsourcedBegins(key, text);
     this.exit.text(key, text);
   }
 }

@@ -1,6 +1,7 @@
 import { createParser, type EventSourceMessage, type EventSourceParser } from 'eventsource-parser';
 import { type Fields, fieldsOf, isFields, stringOf } from '../../../fields.ts';
 import { looksLikeSse, parseSseData } from '../../sse.ts';
+import { messageText } from './message-text.ts';
 import { type Role, revived, roleOf } from './roles.ts';
 
 /**
@@ -52,6 +53,8 @@ export class ChunkReader {
   private root: { id: string; hasStreamed: boolean } | undefined;
   private streamedCalls: Set<string> | undefined;
   private isInOthersMessage = false;
+  /** How much text each message of a server's `messages/partial` events has had, by its id. */
+  private partials: Map<unknown, number> | undefined;
 
   constructor(visitor: ChunkVisitor) {
     this.visitor = visitor;
@@ -86,7 +89,24 @@ export class ChunkReader {
     const [mode = '', ...namespace] = event.split('|');
     // LangGraph catches a graph's error and sends it as an event.
     if (mode === 'error') this.visitor.failed();
+    else if (mode.startsWith('messages/')) this.readServedMessages(mode, data);
     else this.readMode(mode, data, namespace);
+  }
+
+  /** In its `messages` mode, LangGraph's server sends all of a message so far at each token, and then the finished ones. */
+  private readServedMessages(event: string, messages: unknown): void {
+    if (!Array.isArray(messages)) return;
+    this.partials ??= new Map();
+    const { partials } = this;
+    const last = fieldsOf(messages.at(-1));
+    if (event !== 'messages/partial') {
+      if (!partials.has(last?.id)) this.readPlain({ messages }, 'values');
+    } else if (last) {
+      const { answer } = messageText(last);
+      const content = answer.slice(partials.get(last.id));
+      partials.set(last.id, answer.length);
+      this.readSourced({ ...last, content }, { key: String(last.id), node: undefined, isModel: true });
+    }
   }
 
   private readMode(mode: string, payload: unknown, namespace: unknown): void {
@@ -152,7 +172,7 @@ export class ChunkReader {
     if (MODEL_EVENT.test(name)) this.readModelEvent(event, runId, stringOf(event.node));
     else if (name.startsWith('on_') && runId !== undefined) this.readRunEvent(event, name, runId);
     // The client of LangGraph's server gives its wire format as objects.
-    else if (isMode(name.split('|', 1)[0]) || (name === 'error' && 'data' in event)) this.readNamed(name, event.data);
+    else if (isMode(name.split(/[|/]/, 1)[0]) || (name === 'error' && 'data' in event)) this.readNamed(name, event.data);
     else if (!name.startsWith('on_tool_')) this.visitor.value(event, mode);
   }
 

@@ -1,1 +1,0 @@
-export default { serverExternalPackages: ['first-text', '@langchain/core'] };
