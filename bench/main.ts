@@ -6,12 +6,13 @@ import { type Options, parseOptions, USAGE } from './harness/options.ts';
 import { printTable } from './harness/print.ts';
 import { cpu } from './sections/cpu.ts';
 import { heap } from './sections/heap.ts';
+import { http } from './sections/http.ts';
 import { importCost } from './sections/import.ts';
 import { marks } from './sections/marks.ts';
 import { wide } from './sections/wide.ts';
 import { isPeer } from './variants/catalogue.ts';
 
-const SECTIONS = { marks, cpu, heap, import: importCost, wide };
+const SECTIONS = { marks, cpu, http, heap, import: importCost, wide };
 
 async function run(options: Options): Promise<void> {
   const variants = options.sections.some((name) => name === 'cpu' || name === 'import') ? options.variants : [];

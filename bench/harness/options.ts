@@ -4,7 +4,7 @@ import { isPeer, VARIANTS, type VariantName } from '../variants/catalogue.ts';
 import { SETTINGS, type Setting } from '../worker/settings.ts';
 import { COMPARED, WIDE, type WorkloadName } from '../workloads/catalogue.ts';
 
-const SECTIONS = ['marks', 'cpu', 'heap', 'import', 'wide'] as const;
+const SECTIONS = ['marks', 'cpu', 'http', 'heap', 'import', 'wide'] as const;
 export type Section = (typeof SECTIONS)[number];
 
 export interface Options {
@@ -29,10 +29,10 @@ export const USAGE = `Usage: npm run bench -- [options]      Lists are separated
   --only LIST       ${SECTIONS.join(', ')}. Default: all but wide; with --workloads, only their tables.
   --wide            The same as --only wide.
   --variants LIST   ${namesOf(VARIANTS).join(', ')}.
-                    LangChain alone always runs. heap and wide choose their own.
+                    LangChain alone always runs. http, heap and wide choose their own.
   --workloads LIST  Compared with the peers: ${namesOf(COMPARED).join(', ')}.
                     Wide: ${namesOf(WIDE).join(', ')}.
-  --setting LIST    ${namesOf(SETTINGS).join(', ')}. Default: both for cpu; heap and wide use the first.
+  --setting LIST    ${namesOf(SETTINGS).join(', ')}. Default: both for cpu and http; heap and wide use the first.
   --rounds N        Measured rounds of about 50 ms for each variant. Default 41.
   --warm SECONDS    CPU that each process spends on warming up. Default 5.
   --scale X         Multiplies the wide table's sizes. Default 1.
@@ -63,7 +63,7 @@ export function parseOptions(args: string[]): Options | undefined {
     'unsampled',
     ...namesOf(VARIANTS).filter(isPeer),
   ];
-  const hasWork = { cpu: compared.length > 0, wide: wide.length > 0, marks: true, heap: true, import: true };
+  const hasWork = { cpu: compared.length > 0, wide: wide.length > 0, marks: true, http: true, heap: true, import: true };
   if (!sections.some((name) => hasWork[name])) throw new Error('None of these workloads is in these tables.');
   return {
     sections: sections.filter((name) => hasWork[name]),

@@ -14,6 +14,7 @@ export interface Workload {
 const streams = () => import('./streams.ts');
 const calls = () => import('./library-calls.ts');
 const graphs = () => import('./graphs.ts');
+const served = () => import('./served.ts');
 const agents = () => import('./agent.ts');
 
 function workload<Name extends string>(
@@ -30,6 +31,7 @@ export const COMPARED = {
   long: workload('2,000 chunks', [2_000, 'chunks'], streams, 'stream'),
   prompt: workload('200 kB prompt, 20 tools', [200, 'kB'], streams, 'largePrompt'),
   graph: workload('5-node graph', [20, 'words'], graphs, 'updates'),
+  served: workload('20 chunks, served as SSE', [20, 'chunks'], served, 'chat'),
 };
 
 const CHUNKS: [number, string] = [200, 'chunks'];
@@ -50,6 +52,7 @@ export const WIDE = {
   'graph-messages': workload('Graph, messages mode', CHUNKS, graphs, 'messages'),
   'graph-values': workload('Graph, values mode', [20, 'steps'], graphs, 'values'),
   concurrent: workload('Concurrent streams', [1_000, 'streams'], streams, 'concurrent'),
+  'no-model': workload('HTTP requests with no model call', [100, 'requests'], served, 'plain'),
   agent: workload('createAgent', [200, 'steps'], agents, 'agent'),
 } satisfies Record<string, Workload>;
 
