@@ -63,7 +63,14 @@ export function parseOptions(args: string[]): Options | undefined {
     'unsampled',
     ...namesOf(VARIANTS).filter(isPeer),
   ];
-  const hasWork = { cpu: compared.length > 0, wide: wide.length > 0, marks: true, http: true, heap: true, import: true };
+  const hasWork = {
+    cpu: compared.length > 0,
+    wide: wide.length > 0,
+    marks: true,
+    http: true,
+    heap: true,
+    import: true,
+  };
   if (!sections.some((name) => hasWork[name])) throw new Error('None of these workloads is in these tables.');
   return {
     sections: sections.filter((name) => hasWork[name]),

@@ -37,7 +37,8 @@ export function summarise(record: FinishedRecord, extent: Extent): Summary {
   const { answer, seen, measuredAt } = findAnswer(record, handOver, extent);
   const marks = requestMarks(handOver, seen, answer);
   const { calls } = handOver;
-  const { status, errorName } = cutOffBy(record, end)?.hasLeft && !isCutShort(extent.outcome) ? ABANDONED : outcomeOf(extent, handOver, answer);
+  const { status, errorName } =
+    cutOffBy(record, end)?.hasLeft && !isCutShort(extent.outcome) ? ABANDONED : outcomeOf(extent, handOver, answer);
   const token = calls.reduce<Call['firstToken']>(
     (first, { firstToken: next }) => (next && (!first || next.at.at < first.at.at) ? next : first),
     undefined,

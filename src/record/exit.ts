@@ -146,7 +146,8 @@ export class Exit implements Departures, PassageHost {
       const writing = all[index] as Writing;
       const { length } = writing.said;
       if (this.hasFound(writing)) longestFound = Math.max(longestFound, length);
-      else if (writing.kind !== 'tool') longestMissing = Math.max(longestMissing, isGrowing(writing) ? Infinity : length);
+      else if (writing.kind !== 'tool')
+        longestMissing = Math.max(longestMissing, isGrowing(writing) ? Infinity : length);
     }
     return longestFound < 0 || longestMissing * 2 >= longestFound;
   }

@@ -3,14 +3,16 @@ import { isSupported, sayUnsupported } from './copies/core-copy.ts';
 import { traceEveryCopy } from './copies/trace-every-copy.ts';
 import { sendBeforeEnding } from './ending.ts';
 import { Outbox } from './export/outbox.ts';
-import { load } from './load.ts';
+import { CORE, load } from './load.ts';
 import { findPeers } from './peers.ts';
-import { sayOnce } from './say-once.ts';
+import { sayFailure, sayOnce } from './say-once.ts';
 import { isSdkDisabled } from './sdk/environment.ts';
 import { hasTracerProvider } from './sdk/give-way.ts';
 import { startSdk } from './sdk/start-sdk.ts';
 
 type Core = typeof import('./core.ts');
+
+const isEsmBuild = !import.meta.url.endsWith('.cjs');
 
 export function start(): void {
   const { core, hasApi, lacking } = findPeers();
@@ -38,11 +40,13 @@ export function start(): void {
   traceEveryCopy({ modulePaths: MODULE_PATHS, tracedEsmFolder }, (modules) =>
     instrumentation.manuallyInstrument(...modules),
   );
+  // An application that imports us has its other imports resolved by now, unseen by the hooks. This one passes them.
+  if (!tracedEsmFolder && isEsmBuild) import(`${CORE}/runnables`).catch(sayFailure);
 }
 
 /** Loads the build of our own format, which the application most likely uses too, and without waiting. */
 function loadCore(): Core {
-  if (!import.meta.url.endsWith('.cjs')) {
+  if (isEsmBuild) {
     try {
       return load('./register-core.js');
     } catch {

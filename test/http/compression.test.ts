@@ -9,7 +9,10 @@ import { PROTOCOLS, serve } from './support/serve.ts';
 const { answering, expectAtSocket, provider, request } = useChat();
 useVirtualTime();
 
-const compressing = (route) => express().use(compression({ threshold: 0 })).post('/chat', route);
+const compressing = (route) =>
+  express()
+    .use(compression({ threshold: 0 }))
+    .post('/chat', route);
 
 describe.each(['gzip', 'deflate', 'br'])('%s', (encoding) => {
   const headers = { 'accept-encoding': encoding };
@@ -48,12 +51,15 @@ describe.each(['gzip', 'deflate', 'br'])('%s', (encoding) => {
 
   test.each(PROTOCOLS.slice(0, 3))('of one JSON body is read over %s', async (protocol) => {
     const compress = compression({ threshold: 0 });
-    const target = await serve((incoming, response) =>
-      compress(incoming, response, async () => {
-        const { text } = await answering().invoke(QUESTION);
-        response.setHeader('content-type', 'application/json');
-        response.end(JSON.stringify({ sources: 'Taped seams. '.repeat(20_000), text }));
-      }), protocol);
+    const target = await serve(
+      (incoming, response) =>
+        compress(incoming, response, async () => {
+          const { text } = await answering().invoke(QUESTION);
+          response.setHeader('content-type', 'application/json');
+          response.end(JSON.stringify({ sources: 'Taped seams. '.repeat(20_000), text }));
+        }),
+      protocol,
+    );
     const reply = await ask(target, { headers });
 
     expect(reply.headers['content-encoding']).toBe(encoding);
@@ -61,12 +67,15 @@ describe.each(['gzip', 'deflate', 'br'])('%s', (encoding) => {
   });
 });
 
-test.each(['gzip', 'unheard-of'])('a body that claims to be %s and is not falls back on the hand-over', async (encoding) => {
-  const target = await serve(async (_, response) => {
-    const { text } = await answering().invoke(QUESTION);
-    response.writeHead(200, { 'content-encoding': encoding }).end(text);
-  });
+test.each(['gzip', 'unheard-of'])(
+  'a body that claims to be %s and is not falls back on the hand-over',
+  async (encoding) => {
+    const target = await serve(async (_, response) => {
+      const { text } = await answering().invoke(QUESTION);
+      response.writeHead(200, { 'content-encoding': encoding }).end(text);
+    });
 
-  expect(await (await fetch(`http://127.0.0.1:${target.port}`)).status).toBe(200);
-  expect(await request()).toMatchObject({ status: 'completed', answer_ms: 600, measured_at: 'handover' });
-});
+    expect(await (await fetch(`http://127.0.0.1:${target.port}`)).status).toBe(200);
+    expect(await request()).toMatchObject({ status: 'completed', answer_ms: 600, measured_at: 'handover' });
+  },
+);

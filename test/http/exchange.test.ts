@@ -13,14 +13,21 @@ import { serve } from './support/serve.ts';
 const { answering, expectAtSocket, provider, request, requests, tracing } = useChat();
 useVirtualTime();
 
-const askOf = async (handler, options?) => ask(await serve((incoming, response) => handler(response, incoming)), options);
+const askOf = async (handler, options?) =>
+  ask(await serve((incoming, response) => handler(response, incoming)), options);
 
 describe('with no model call and no wrapper', () => {
   test.each([
     ['nothing', () => {}],
     ['a prompt', () => PromptTemplate.fromTemplate('{text}').invoke({ text: 'Hello' })],
   ])('an exchange that runs %s has no span', async (_, work) => {
-    const reply = await askOf(async (response) => response.end(await sleep(10).then(work).then(() => ANSWER)));
+    const reply = await askOf(async (response) =>
+      response.end(
+        await sleep(10)
+          .then(work)
+          .then(() => ANSWER),
+      ),
+    );
 
     expect(reply.text).toBe(ANSWER);
     expect([...tracing.spans, ...tracing.open]).toEqual([]);
@@ -58,10 +65,14 @@ describe('options', () => {
 
   test('FIRST_TEXT_ANSWER_FROM chooses between two texts that were both sent', async () => {
     setVariable('FIRST_TEXT_ANSWER_FROM', 'node:respond');
-    const draft = provider.model('draft', says('My first thought is that it should do well enough in light rain.', 100));
+    const draft = provider.model(
+      'draft',
+      says('My first thought is that it should do well enough in light rain.', 100),
+    );
     const graph = line({ think: replyWith(draft), respond: replyWith(answering()) });
     const reply = await askOf(async (response) => {
-      for await (const [{ text }] of await graph.stream(MESSAGES, { streamMode: 'messages' })) response.write(sse({ text }));
+      for await (const [{ text }] of await graph.stream(MESSAGES, { streamMode: 'messages' }))
+        response.write(sse({ text }));
       response.end();
     });
 
@@ -81,7 +92,8 @@ describe('options', () => {
     await askOf(async (response) => {
       for (const requestId of ['turn-1', 'turn-1', 'turn-2']) {
         const model = answering();
-        for await (const { text } of traceStream('turn', () => model.stream(QUESTION), { requestId })) response.write(text);
+        for await (const { text } of traceStream('turn', () => model.stream(QUESTION), { requestId }))
+          response.write(text);
       }
       response.end();
     });
@@ -94,7 +106,9 @@ describe('options', () => {
 
   test("the caller's trace is continued", async () => {
     const [traceId, spanId] = ['ab'.repeat(16), 'cd'.repeat(8)];
-    await askOf(afterAuthentication, { headers: { traceparent: `00-${traceId}-${spanId}-01`, 'x-request-id': 'page-1' } });
+    await askOf(afterAuthentication, {
+      headers: { traceparent: `00-${traceId}-${spanId}-01`, 'x-request-id': 'page-1' },
+    });
 
     expect((await request()).request_id).toBe('page-1');
     expect(tracing.requests()[0].parentSpanContext).toMatchObject({ traceId, spanId });
@@ -126,7 +140,11 @@ describe("a wrapper's stats", () => {
     });
 
     await expectAtSocket(reply, 650);
-    expect(await stream.stats).toMatchObject({ measuredFrom: 'arrival', measuredAt: 'handover', firstAnswerTextMs: 400 });
+    expect(await stream.stats).toMatchObject({
+      measuredFrom: 'arrival',
+      measuredAt: 'handover',
+      firstAnswerTextMs: 400,
+    });
   });
 
   test('are not about text that another part of the request wrote', async () => {
@@ -230,7 +248,10 @@ describe('text that is not in the response', () => {
     await askOf((response) => model.invoke(QUESTION).catch(() => fail(response)));
 
     const reported = await request();
-    expect(reported).toMatchObject({ status: 'error', 'error.type': tracing.one('chat answer').attributes['error.type'] });
+    expect(reported).toMatchObject({
+      status: 'error',
+      'error.type': tracing.one('chat answer').attributes['error.type'],
+    });
     expect(reported.answer_ms).toBeUndefined();
   });
 });

@@ -54,7 +54,10 @@ test.each([
   ['a field', (reply) => JSON.stringify({ question: QUESTION, reply: reply.text })],
   ['a serialised message, indented', (reply) => JSON.stringify({ messages: [reply] }, undefined, 2)],
   ['a string', (reply) => JSON.stringify(reply.text)],
-  ['a field after 300 kB of sources', (reply) => JSON.stringify({ sources: 'a "b" '.repeat(50_000), reply: reply.text })],
+  [
+    'a field after 300 kB of sources',
+    (reply) => JSON.stringify({ sources: 'a "b" '.repeat(50_000), reply: reply.text }),
+  ],
 ])('JSON with the answer as %s is marked when it is sent', async (_, encode) => {
   const target = await serve(async (_, response) => {
     const reply = await sleep(50, await answering().invoke(QUESTION));
@@ -65,7 +68,11 @@ test.each([
 
 test.each([
   ['escapes and other scripts', '"是的" \\ it is\n– waterproof 🌧 and warm enough for winter.', (text) => sse({ text })],
-  ['an opening quote, as bare text', '"Dry and warm", say those who have worn it all winter.', (text) => `data: ${text}\n\n`],
+  [
+    'an opening quote, as bare text',
+    '"Dry and warm", say those who have worn it all winter.',
+    (text) => `data: ${text}\n\n`,
+  ],
   ['one word', 'Yes', (text) => sse({ text })],
 ])('an answer with %s is found when it is written a byte at a time', async (_, answer, frame) => {
   const target = await serve(async (_, response) => {
@@ -90,7 +97,10 @@ test('text in an encoding that we cannot read is marked at the hand-over, and sa
 test('our own chat events are marked at their text', async () => {
   const target = await serve(async (_, response) => {
     const model = await sleep(100, answering());
-    await writeChatEvents(traceStream('chat', () => model.stream(QUESTION)), response);
+    await writeChatEvents(
+      traceStream('chat', () => model.stream(QUESTION)),
+      response,
+    );
   });
   expect((await expectAtSocket(await ask(target), 500)).name).toBe('request chat');
 });
@@ -103,17 +113,26 @@ describe("the AI SDK's UI stream", () => {
       tools: [lookup(() => sleep(500, 'Waterproof to 20,000 mm, with taped seams.'))],
     });
   const ofAgent = async () => toUIMessageStream(await agent().stream(input, { streamMode: ['values', 'messages'] }));
-  const thinking = () => provider.adapter('anthropic', 'answer', [[after(100), { reasoning: 'They ask about rain, so I check the fabric.' }, ...says(ANSWER, 300, 200)]]);
+  const thinking = () =>
+    provider.adapter('anthropic', 'answer', [
+      [after(100), { reasoning: 'They ask about rain, so I check the fabric.' }, ...says(ANSWER, 300, 200)],
+    ]);
 
   test.each([
     ['a model', 400, async () => toUIMessageStream(await answering().stream(QUESTION))],
     ['a model that reasons first', 400, async () => toUIMessageStream(await thinking().stream(QUESTION))],
     ["an agent's stream", 1200, ofAgent],
     ["an agent's events", 1200, () => toUIMessageStream(agent().streamEvents(input, { version: 'v2' }))],
-    ['a writer', 1300, () => createUIMessageStream({ execute: async ({ writer }) => writer.merge(await sleep(100).then(ofAgent)) })],
+    [
+      'a writer',
+      1300,
+      () => createUIMessageStream({ execute: async ({ writer }) => writer.merge(await sleep(100).then(ofAgent)) }),
+    ],
     ['a wrapper around it', 1300, () => traceStream('chat', () => sleep(100).then(ofAgent))],
   ])('of %s', async (_, atMs, start) => {
-    const target = await serve(async (_, response) => pipeUIMessageStreamToResponse({ response, stream: await start() }));
+    const target = await serve(async (_, response) =>
+      pipeUIMessageStreamToResponse({ response, stream: await start() }),
+    );
     const reply = await ask(target);
 
     expect(reply.text).toContain(`"delta":"${FIRST_WORD}`);

@@ -51,7 +51,11 @@ describe.each([
     ['a router in a router', (app) => app.use(express.Router().use('/users', router('/:id/chat'))), '/users/:id/chat'],
     ['a router on a path with a parameter', (app) => app.use('/users/:id', router('/chat')), undefined],
     ['a router on an expression', (app) => app.use(/^\/users\/[^/]+/, router('/chat')), undefined],
-    ['an application on a path with a parameter', (app) => app.use('/users/:id', express().post('/chat', chat)), undefined],
+    [
+      'an application on a path with a parameter',
+      (app) => app.use('/users/:id', express().post('/chat', chat)),
+      undefined,
+    ],
     ['middleware alone', (app) => app.use(chat), undefined],
   ])('gives a template or nothing for %s', async (_, mount, route) => {
     await expectRoute(await serve(mount(express())), route, 400);

@@ -1,11 +1,10 @@
-import { once } from 'node:events';
-import { EventEmitter } from 'node:events';
+import { randomBytes } from 'node:crypto';
+import { EventEmitter, once } from 'node:events';
 import { request as httpRequest, IncomingMessage, ServerResponse } from 'node:http';
 import { Server } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { randomBytes } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { JsonStrings } from '../../src/observe/http/json-strings.ts';
@@ -33,7 +32,9 @@ async function onAndOff(observe) {
 describe.each(PROTOCOLS)('%s, on and off', (protocol) => {
   test('the client gets the same bytes at the same times', async () => {
     const timeline = await onAndOff(async () => {
-      const { status, headers, reads } = await ask(await serve((_, response) => streamTo(response, answering()), protocol));
+      const { status, headers, reads } = await ask(
+        await serve((_, response) => streamTo(response, answering()), protocol),
+      );
       const byTime = Object.fromEntries(reads.map(({ at, text }) => [Math.round(at), text]));
       return { status, headers: { ...headers, date: undefined }, byTime };
     });
@@ -63,7 +64,13 @@ describe.each(PROTOCOLS)('%s, on and off', (protocol) => {
       }, protocol);
       return { length: (await ask(target)).bytes.length, log };
     });
-    expect(seen.log.slice(1)).toEqual([true, false, 'ERR_INVALID_ARG_TYPE', expect.stringMatching(/HEADERS_SENT/), true]);
+    expect(seen.log.slice(1)).toEqual([
+      true,
+      false,
+      'ERR_INVALID_ARG_TYPE',
+      expect.stringMatching(/HEADERS_SENT/),
+      true,
+    ]);
   });
 });
 
@@ -146,5 +153,11 @@ test('a response is let go of, although something that began in its exchange liv
   await request();
   await sleep(10);
 
-  await expect.poll(() => nextTurn(collectGarbage()).then(() => nextTurn(collectGarbage())).then(() => reference.deref() === undefined)).toBe(true);
+  await expect
+    .poll(() =>
+      nextTurn(collectGarbage())
+        .then(() => nextTurn(collectGarbage()))
+        .then(() => reference.deref() === undefined),
+    )
+    .toBe(true);
 });

@@ -23,7 +23,10 @@ const WAYS_TO_SERVE = [
       target.server.on('stream', (stream) => {
         const setHeader = (name, value) => stream.closed || stream.respond({ [name]: value });
         const write = (chunk) => stream.closed || stream.write(chunk);
-        handler(stream.on('error', () => {}), { setHeader, write, end: () => stream.end() });
+        handler(
+          stream.on('error', () => {}),
+          { setHeader, write, end: () => stream.end() },
+        );
       });
       return target;
     },
@@ -90,7 +93,10 @@ test('a kept-alive connection serves one user after another, each from their own
 
 test('the streams of one HTTP/2 connection are requests of their own', async () => {
   const model = answering();
-  const target = await serve(async ({ url }, response) => streamTo(response, await sleep(Number(url.slice(1)), model)), 'HTTP/2');
+  const target = await serve(
+    async ({ url }, response) => streamTo(response, await sleep(Number(url.slice(1)), model)),
+    'HTTP/2',
+  );
   const session = await connectHttp2(target);
   const replies = await Promise.all(['/10', '/50', '/90'].map((path) => ask(target, { session, path })));
 

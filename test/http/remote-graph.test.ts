@@ -25,7 +25,8 @@ async function serveGraph(chunkType) {
   const { port } = await serve(async (incoming, response) => {
     const modes = [JSON.parse((await incoming.toArray()).join('')).stream_mode ?? 'values'].flat();
     const isWaiting = incoming.url.endsWith('/wait');
-    const send = (mode, event, data) => !isWaiting && modes.includes(mode) && response.write(`event: ${event}\n${sse(data)}`);
+    const send = (mode, event, data) =>
+      !isWaiting && modes.includes(mode) && response.write(`event: ${event}\n${sse(data)}`);
     const token = (content, soFar) => {
       send('messages-tuple', 'messages', [{ type: chunkType, id: 'a1', content }, METADATA]);
       send('messages', 'messages/partial', [{ type: 'ai', id: 'a1', content: soFar }]);

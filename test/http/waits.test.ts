@@ -6,7 +6,7 @@ import express from 'express';
 import { traceRequest } from 'first-text';
 import { afterAll, describe, expect, test } from 'vitest';
 import { lookup } from '../support/graphs.ts';
-import { sleep as virtualSleep, useVirtualTime } from '../support/virtual-time.ts';
+import { useVirtualTime, sleep as virtualSleep } from '../support/virtual-time.ts';
 import { ANSWER, FIRST_WORD, QUESTION, sse, streamTo, useChat } from './support/chat.ts';
 import { ask } from './support/client.ts';
 import { serve } from './support/serve.ts';

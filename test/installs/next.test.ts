@@ -38,7 +38,9 @@ test("the AI SDK's route is measured at the socket, with no code", async () => {
 
 test('a wrapper in a route with a parameter is one request, with the template as its route', async () => {
   const span = await expectWait('wrapper', await ask('/secret-shop/chat', 'wrapper'));
-  const ours = spans().filter(({ traceId, attributes }) => traceId === span.traceId && !attributes.has('next.span_type'));
+  const ours = spans().filter(
+    ({ traceId, attributes }) => traceId === span.traceId && !attributes.has('next.span_type'),
+  );
 
   expect(textOf(span, HTTP_ROUTE)).toBe('/[shop]/chat');
   expect(ours.map(({ name }) => name).sort()).toEqual(['chat answer', 'request chat', 'wait for first text']);

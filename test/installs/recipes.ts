@@ -27,7 +27,10 @@ export function copyRecipes({ folder }, ...files) {
   const blocks = readFileSync(join(CHECKOUT, 'docs/setup.md'), 'utf8').split(/^```\w*\n/m);
   for (const file of files) {
     mkdirSync(dirname(join(folder, file)), { recursive: true });
-    writeFileSync(join(folder, file), blocks.find((block) => block.startsWith(`// ${file}\n`)));
+    writeFileSync(
+      join(folder, file),
+      blocks.find((block) => block.startsWith(`// ${file}\n`)),
+    );
   }
 }
 
@@ -95,7 +98,11 @@ export async function useBackEnds() {
       const phases = Object.values(WAIT).reduce((sum, name) => sum + (numberOf(span, name) ?? 0), 0);
       measured[id] = { client: Math.round(clientMs), reported: Math.round(answerMs) };
 
-      expect([STATUS, MEASURED_FROM, MEASURED_AT].map((name) => textOf(span, name))).toEqual(['completed', 'arrival', 'socket']);
+      expect([STATUS, MEASURED_FROM, MEASURED_AT].map((name) => textOf(span, name))).toEqual([
+        'completed',
+        'arrival',
+        'socket',
+      ]);
       expect(Math.abs(answerMs - clientMs)).toBeLessThan(MARGIN_MS);
       expect(phases).toBeCloseTo(answerMs, 2);
       return span;

@@ -64,12 +64,19 @@ describe("LangGraph's server", () => {
     'in %s mode',
     async (mode) => {
       const span = await expectWait(mode, await timeStream(mode, 'shop', mode));
-      expect([span.name, textOf(span, ANSWER.model), textOf(span, ANSWER.selectedBy)]).toEqual(['request shop', 'answer', 'output']);
+      expect([span.name, textOf(span, ANSWER.model), textOf(span, ANSWER.selectedBy)]).toEqual([
+        'request shop',
+        'answer',
+        'output',
+      ]);
     },
   );
 
   test('runs.wait', async () => {
-    await expectWait('wait', await timeFirstWord(async () => [await clientFor('wait').runs.wait(null, 'shop', { input })]));
+    await expectWait(
+      'wait',
+      await timeFirstWord(async () => [await clientFor('wait').runs.wait(null, 'shop', { input })]),
+    );
   });
 
   test("a thread's second turn is not marked at the first one's reply, which the state repeats", async () => {

@@ -9,6 +9,7 @@ import { shared } from '../../shared-state.ts';
 import type { Method, Patcher, Wrap } from '../patcher.ts';
 import { arrivals } from '../start-run.ts';
 import { Exchange } from './exchange.ts';
+import { ExchangeLink } from './exchange-link.ts';
 
 /** By the object that the request's body comes from, and by the one that the response is written to. */
 const exchanges = shared('exchanges', () => {
@@ -16,7 +17,7 @@ const exchanges = shared('exchanges', () => {
     const exchange = arrivals.getStore() as Exchange | undefined;
     if (exchange) exchange.route = stringOf(fieldsOf(fieldsOf(message)?.route)?.url);
   });
-  return new WeakMap<object, Exchange>();
+  return ExchangeLink;
 });
 
 /** Middleware wraps a response's own methods, so what is patched on the prototype lies beneath all of it. */

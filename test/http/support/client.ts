@@ -7,7 +7,9 @@ import { brotliDecompressSync, constants, unzipSync } from 'node:zlib';
 /** What a client can read of a response so far. */
 function legible(bytes, encoding) {
   if (encoding === 'br') return brotliDecompressSync(bytes, { finishFlush: constants.BROTLI_OPERATION_FLUSH });
-  return encoding === 'gzip' || encoding === 'deflate' ? unzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH }) : bytes;
+  return encoding === 'gzip' || encoding === 'deflate'
+    ? unzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH })
+    : bytes;
 }
 
 function send({ port, ca, isHttp2 }, { path, headers, agent = false, session }) {

@@ -172,7 +172,8 @@ export class ChunkReader {
     if (MODEL_EVENT.test(name)) this.readModelEvent(event, runId, stringOf(event.node));
     else if (name.startsWith('on_') && runId !== undefined) this.readRunEvent(event, name, runId);
     // The client of LangGraph's server gives its wire format as objects.
-    else if (isMode(name.split(/[|/]/, 1)[0]) || (name === 'error' && 'data' in event)) this.readNamed(name, event.data);
+    else if (isMode(name.split(/[|/]/, 1)[0]) || (name === 'error' && 'data' in event))
+      this.readNamed(name, event.data);
     else if (!name.startsWith('on_tool_')) this.visitor.value(event, mode);
   }
 
