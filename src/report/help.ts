@@ -15,7 +15,7 @@ Where to read
   --until TIME         The same forms (now).
 
 Report
-  --by NAME            Group by model, provider, node, name, status, or any span or resource attribute.
+  --by NAME            Group by model, provider, node, route, name, status, or any span or resource attribute.
   --baseline VALUE     Compare each group with this one, with confidence intervals.
   --slo OBJECTIVE      [answer|useful|total:]95%:800ms. Repeatable.
   --json               Print JSON.

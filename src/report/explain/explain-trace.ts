@@ -6,6 +6,7 @@ import { GUESS_HINT, MARK_LABELS, PAGE_LABELS, PHASE_MEANINGS } from '../show/la
 import { type Cell, only, type Section } from '../show/section.ts';
 import { phaseCells } from '../show/time-sections.ts';
 import { flagOf, isPage, isRequest, numberOf, outcomeOf, type Span, textOf } from '../span.ts';
+import { basisOf, describeBasis } from '../summarise/basis.ts';
 import { traceLink } from '../summarise/group.ts';
 import { largestFirst, phasesFrom } from '../summarise/wait.ts';
 import { waterfallSection } from './waterfall.ts';
@@ -70,6 +71,7 @@ function detailsOf(request: Span): (string | false)[] {
   const [input, output] = [read(USAGE.input), read(USAGE.output)];
   const asInput = estimated(count, Boolean(read(USAGE.inputEstimated)));
   return [
+    `Measured ${clip(describeBasis(basisOf(request)))}`,
     listOf('Marks', {
       [MARK_LABELS.chunkMs]: read(MARK.chunk.attribute),
       'first reasoning': read(MARK.reasoning.attribute),

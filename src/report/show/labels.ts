@@ -45,6 +45,8 @@ export const PART_LABELS: Record<TokenPart, string> = {
 
 export const GUESS_HINT = 'Set answerFrom to say which call is the answer.';
 
+export const UNOBSERVED_HINT = 'Callbacks do not show that: wrap the stream in traceStream.';
+
 export function groupLabel({ key, service }: Group, { by, groups }: Report): string {
   const isOneService = groups.every((group) => group.service === service);
   return by === null || isOneService ? clip(key) : `${clip(service)} / ${clip(key)}`;

@@ -2,7 +2,7 @@ import type { Group } from '../summarise/group.ts';
 import type { Report } from '../summarise/report.ts';
 import { clip, count, plural, utc } from './format.ts';
 import { only, type Section } from './section.ts';
-import { marksSection, outcomesOf, pageSection, slowestSection, waitSection } from './time-sections.ts';
+import { marksSection, outcomesOf, pageSection, routesSection, slowestSection, waitSection } from './time-sections.ts';
 import { growthSection, promptSection, usageSection } from './token-sections.ts';
 import { verdictSections } from './verdict-sections.ts';
 
@@ -42,6 +42,15 @@ export function groupHeading(group: Group, { by }: Report): Section {
 }
 
 export function groupSections(group: Group): Section[] {
-  const sections = [marksSection, pageSection, waitSection, promptSection, usageSection, growthSection, slowestSection];
+  const sections = [
+    marksSection,
+    routesSection,
+    pageSection,
+    waitSection,
+    promptSection,
+    usageSection,
+    growthSection,
+    slowestSection,
+  ];
   return only(sections.map((sectionOf) => sectionOf(group)));
 }

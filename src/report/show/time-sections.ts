@@ -1,8 +1,9 @@
+import { describeBasis } from '../summarise/basis.ts';
 import type { Group } from '../summarise/group.ts';
 import type { Percentiles } from '../summarise/percentiles.ts';
 import { type Cohort, PHASES } from '../summarise/wait.ts';
 import { ABSENT, clip, count, type Format, ms, percent, plural } from './format.ts';
-import { GUESS_HINT, MARK_LABELS, PAGE_LABELS, PHASE_MEANINGS } from './labels.ts';
+import { GUESS_HINT, MARK_LABELS, PAGE_LABELS, PHASE_MEANINGS, UNOBSERVED_HINT } from './labels.ts';
 import { type Cell, only, type Section, toned } from './section.ts';
 
 const PERCENTILE_HEAD = ['', 'requests', 'p50', 'p90', 'p95', 'p99'];
@@ -17,12 +18,17 @@ export function outcomesOf({ requests, statuses }: Group): string {
   return `${plural(requests, 'request')}: ${parts.join(', ')}`;
 }
 
+export function whereMeasured({ measured }: Group): string {
+  const share = (requests: number) => (measured.length > 1 ? ` (${count(requests)})` : '');
+  return `measured ${measured.map((basis) => clip(describeBasis(basis)) + share(basis.requests)).join(' and ')}`;
+}
+
 export function marksSection(group: Group): Section {
   const row = (mark: keyof typeof MARK_LABELS) => percentileRow(MARK_LABELS[mark], group[mark]);
-  const { useful, guessed, frameworkShare } = group;
+  const { useful, guessed, unobserved, frameworkShare } = group;
   return {
     title: 'Time to text',
-    covers: "the server's clock; requests that have the mark",
+    covers: `${whereMeasured(group)}; requests that have the mark`,
     table: {
       head: PERCENTILE_HEAD,
       words: [0],
@@ -38,7 +44,24 @@ export function marksSection(group: Group): Section {
     notes: only([
       useful.never && `Never useful: ${count(useful.never)} of ${count(useful.checked)} completed with an isUseful.`,
       guessed && `The answer call is a guess in ${plural(guessed, 'request')}, counted apart. ${GUESS_HINT}`,
+      unobserved && `The answer was not seen leaving in ${plural(unobserved, 'request')}. ${UNOBSERVED_HINT}`,
     ]),
+  };
+}
+
+export function routesSection({ routes }: Group): Section | null {
+  if (routes.length === 0) return null;
+  return {
+    title: 'By route',
+    covers: 'first answer text; for a whole report on each, use --by route',
+    table: {
+      head: [...PERCENTILE_HEAD, 'errors'],
+      words: [0],
+      rows: routes.map(({ route, answerMs, errors }) => [
+        ...percentileRow(clip(route ?? '(none)'), answerMs),
+        count(errors),
+      ]),
+    },
   };
 }
 

@@ -1,7 +1,7 @@
 import type { Comparison, Difference, Verdict } from '../summarise/compare.ts';
 import type { Group } from '../summarise/group.ts';
 import type { ObjectiveResult } from '../summarise/objective.ts';
-import type { Report } from '../summarise/report.ts';
+import { baselineOf, type Report } from '../summarise/report.ts';
 import { largestFirst } from '../summarise/wait.ts';
 import { ABSENT, clip, count, type Format, ms, percent, plural, points, signed } from './format.ts';
 import { groupLabel, MARK_LABELS } from './labels.ts';
@@ -61,7 +61,7 @@ function comparisonSection(group: Group, comparison: Comparison, report: Report)
     differenceRow(`${label} p50`, p50, ms, ms),
     differenceRow(`${label} p95`, p95, ms, ms),
   ];
-  const baseline = report.groups.find(({ key, service }) => key === report.baseline && service === group.service);
+  const baseline = baselineOf(group, report);
   return {
     title: `${groupLabel(group, report)} against ${clip(report.baseline ?? '')}`,
     covers: `${plural(group.requests, 'request')} against ${count(baseline?.requests)}`,

@@ -1,5 +1,6 @@
-import { ANSWER, GEN_AI, NODE } from '../../attributes.ts';
+import { ANSWER, GEN_AI, HTTP_ROUTE, MEASURED_AT, NODE } from '../../attributes.ts';
 import { outcomeOf, type Span, textOf } from '../span.ts';
+import { basisOf } from './basis.ts';
 
 type Read = (span: Span) => string | undefined;
 
@@ -19,6 +20,8 @@ const SHORT_NAMES = new Map<string, By>([
   ['provider', { ofRequest: attribute(ANSWER.provider), ofCall: attribute(GEN_AI.provider) }],
   ['node', { ofRequest: attribute(ANSWER.node), ofCall: attribute(NODE) }],
   ['name', { ofRequest: (span) => span.name, ofCall: () => undefined }],
+  ['route', { ofRequest: attribute(HTTP_ROUTE), ofCall: () => undefined }],
+  [MEASURED_AT, { ofRequest: (span) => basisOf(span).at, ofCall: () => undefined }],
   ['status', { ofRequest: outcomeOf, ofCall: () => undefined }],
 ]);
 

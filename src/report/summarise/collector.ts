@@ -1,9 +1,10 @@
-import { ANSWER, CLIENT, GEN_AI, GROWTH, REQUEST_ID, USEFUL_CHECKED } from '../../attributes.ts';
+import { ANSWER, CLIENT, GEN_AI, GROWTH, HTTP_ROUTE, REQUEST_ID, USEFUL_CHECKED } from '../../attributes.ts';
 import { InputError } from '../input-error.ts';
 import { LIMITS } from '../limits.ts';
 import type { TimeWindow } from '../read/source.ts';
 import type { Attributes, Span } from '../span.ts';
 import { flagOf, isModelCall, isPage, isRequest, numberOf, outcomeOf, textOf } from '../span.ts';
+import { type Basis, basisOf } from './basis.ts';
 import { type By, byOf } from './by.ts';
 import { FigureTable } from './figures.ts';
 import type { CallRecord, Environment, Owner, PageRecord, RequestRecord } from './records.ts';
@@ -36,6 +37,7 @@ export class Collector {
   readonly #names = new Map<string, string>();
   readonly #owners = new Map<string, Owner>();
   readonly #environments = new Map<string, Environment>();
+  readonly #bases = new Map<string, Basis>();
   readonly #tables = { requests: new FigureTable(), calls: new FigureTable(), pages: new FigureTable() };
 
   readonly #selection: Selection;
@@ -80,6 +82,8 @@ export class Collector {
     const table = this.#tables.requests;
     const row = store(table, span, REQUEST_FIGURES);
     table.set(row, TOTAL_MS, span.durationUs / 1000);
+    const basis = basisOf(span);
+    const route = textOf(span, HTTP_ROUTE);
     this.requests.push({
       table,
       row,
@@ -92,6 +96,8 @@ export class Collector {
       growthSource: textOf(span, GROWTH.source),
       conversationId: textOf(span, GEN_AI.conversationId),
       environment: this.#environmentOf(span.resource),
+      basis: shared(this.#bases, `${basis.from} ${basis.at}`, () => basis),
+      route: route && shared(this.#names, route, () => route),
       value,
       answerSpanId: this.#by && textOf(span, ANSWER.spanId),
       lastCall: isCallToo ? this.#callOf(span, owner) : undefined,

@@ -1,12 +1,14 @@
 import { type Phase, STATUSES, type Status, TIME } from '../../attributes.ts';
 import type { Outcome } from '../span.ts';
+import { type Measured, measuredOf } from './basis.ts';
 import { type Comparison, isNeverUseful, wasCheckedToTheEnd } from './compare.ts';
 import { figure, present } from './figures.ts';
 import { type Growth, growthOf } from './growth.ts';
-import { isGuess, mapValues, PAGE_MARKS, type ReadMs, SERVER_MARKS } from './marks.ts';
+import { isGuess, isUnobserved, mapValues, PAGE_MARKS, type ReadMs, SERVER_MARKS } from './marks.ts';
 import type { ObjectiveResult } from './objective.ts';
 import { curveOf, type Percentiles, percentilesOf, sampleOf } from './percentiles.ts';
 import { ENVIRONMENT_ATTRIBUTES, type RequestRecord, TOTAL_MS } from './records.ts';
+import { type Route, routesOf } from './routes.ts';
 import { type Tokens, tokensOf, type Usages, usagesOf } from './tokens.ts';
 import { byAnswerTime, largestFirst, phasesFrom, type Wait, waitOf } from './wait.ts';
 
@@ -27,6 +29,10 @@ export interface Measures extends Record<ServerMark, Percentiles> {
   statuses: Record<Status, number> & { unknown?: number };
   /** Requests whose answer call was a guess. Their marks are in `guessedAnswerMs` alone. */
   guessed: number;
+  /** Requests that gave an answer whose mark could not be observed. */
+  unobserved: number;
+  measured: Measured[];
+  routes: Route[];
   /** Of the requests that had an `isUseful` and ran to their end. */
   useful: { checked: number; never: number };
   page: (Record<keyof typeof PAGE_MARKS, Percentiles> & { requests: number; hidden: number }) | null;
@@ -62,6 +68,9 @@ export function measure(requests: readonly RequestRecord[], jaegerUi: string | u
     requests: requests.length,
     statuses: countOutcomes(requests),
     guessed: requests.filter(isGuess).length,
+    unobserved: requests.filter(isUnobserved).length,
+    measured: measuredOf(requests),
+    routes: routesOf(requests),
     useful: { checked: requests.filter(wasCheckedToTheEnd).length, never: requests.filter(isNeverUseful).length },
     ...mapValues(samples, percentilesOf),
     page: pages.length ? { requests: pages.length, hidden, ...mapValues(PAGE_MARKS, percentiles) } : null,

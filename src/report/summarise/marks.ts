@@ -14,6 +14,12 @@ export function isFinished({ outcome }: RequestRecord): boolean {
   return outcome === 'completed' || outcome === 'completed_without_answer_text';
 }
 
+/** It gave an answer, but nothing saw that leave: `FirstTextHandler` alone sees only callbacks. */
+export function isUnobserved(request: RequestRecord): boolean {
+  const hadAnswer = request.outcome === 'completed' || request.selectedBy !== undefined;
+  return hadAnswer && figure(request, MARK.answer.attribute) === undefined;
+}
+
 const unlessGuessed =
   (name: string): ReadMs =>
   (request) =>

@@ -1,7 +1,7 @@
 import { MARK } from '../../attributes.ts';
 import { isNeverUseful } from './compare.ts';
 import { figure } from './figures.ts';
-import { isGuess } from './marks.ts';
+import { isGuess, isUnobserved } from './marks.ts';
 import { type RequestRecord, TOTAL_MS } from './records.ts';
 
 export interface Objective {
@@ -42,5 +42,6 @@ function verdictOf(request: RequestRecord, { mark, limitMs }: Objective): Verdic
     return markMs > limitMs ? 'late' : 'inTime';
   }
   if (mark === 'useful' && isNeverUseful(request)) return 'neverUseful';
+  if (mark !== 'total' && isUnobserved(request)) return 'leftOut';
   return ranPastLimit ? 'waitedInVain' : 'leftOut';
 }

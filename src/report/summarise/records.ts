@@ -13,6 +13,7 @@ import {
   WAIT,
 } from '../../attributes.ts';
 import type { Outcome } from '../span.ts';
+import type { Basis } from './basis.ts';
 import type { Row } from './figures.ts';
 
 /** What a request and its model calls have in common. A client's retries can share it too. */
@@ -37,6 +38,9 @@ export interface RequestRecord extends SpanRecord {
   growthSource: string | undefined;
   conversationId: string | undefined;
   environment: Environment;
+  /** One object for all the requests that were measured alike. */
+  basis: Basis;
+  route: string | undefined;
   /** The value of `--by`. */
   value: string | undefined;
   answerSpanId: string | undefined;

@@ -1,8 +1,9 @@
-import { DROPPED_RUNS } from '../../attributes.ts';
+import { DROPPED_RUNS, MEASURED_AT, MEASURED_FROM } from '../../attributes.ts';
 import { groupByKey } from '../group-by-key.ts';
 import { InputError } from '../input-error.ts';
 import { LIMITS } from '../limits.ts';
 import type { Source } from '../read/source.ts';
+import { areAlike, describeBasis } from './basis.ts';
 import { Collector, type Selection, tooManyGroups } from './collector.ts';
 import { compare } from './compare.ts';
 import { figure } from './figures.ts';
@@ -36,15 +37,38 @@ export async function buildReport(source: Source, question: Question): Promise<R
   const iso = (ms: number | undefined) => (ms === undefined ? null : new Date(ms).toISOString());
   const started = (request: RequestRecord | undefined) => iso(request && startOf(request) / 1000);
   const { fromMs, toMs, by = null, baseline = null } = question;
+  const groups = groupsOf(requests, question);
   return {
     source: source.name,
     window: { from: iso(fromMs), to: iso(toMs), first: started(requests[0]), last: started(requests.at(-1)) },
     requests: requests.length,
     by,
     baseline,
-    warnings,
-    groups: groupsOf(requests, question),
+    warnings: [...warnings, ...groups.flatMap((group) => unlikeWaits(group, baselineOf(group, { groups, baseline })))],
+    groups,
   };
+}
+
+/** The group that `group` is compared with. */
+export function baselineOf(group: Group, { groups, baseline }: Pick<Report, 'groups' | 'baseline'>): Group | undefined {
+  return groups.find((other) => other !== group && other.key === baseline && other.service === group.service);
+}
+
+function unlikeWaits({ key, measured: [usual, ...others] }: Group, baseline: Group | undefined): string[] {
+  if (!usual) return [];
+  const warnings: string[] = [];
+  const other = others.find((basis) => !areAlike(basis, usual));
+  const theirs = baseline?.measured[0];
+  if (other) {
+    const attribute = other.at === usual.at ? MEASURED_FROM : MEASURED_AT;
+    const both = `${describeBasis(usual)} and ${describeBasis(other)}`;
+    warnings.push(`"${key}" pools waits measured ${both}. Part them with --by ${attribute}.`);
+  }
+  if (theirs && !areAlike(theirs, usual)) {
+    const both = `${describeBasis(usual)}, and the baseline ${describeBasis(theirs)}`;
+    warnings.push(`"${key}" was measured ${both}: their waits cover different stretches.`);
+  }
+  return warnings;
 }
 
 async function readRequests(source: Source, question: Question) {
