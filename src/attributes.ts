@@ -30,6 +30,7 @@ export const STATUS = 'first_text.status';
 export const MEASURED_FROM = 'first_text.measured_from';
 export const MEASURED_AT = 'first_text.measured_at';
 export const HTTP_ROUTE = 'http.route';
+export const COMPRESSED = 'first_text.compressed';
 export const CHUNKS = 'first_text.chunks';
 export const ERROR_TYPE = 'error.type';
 export const IO_KIND = 'first_text.io.kind';
@@ -79,6 +80,26 @@ export const WAIT = {
   unattributed: 'first_text.wait.unattributed_ms',
 } as const;
 export type Phase = keyof typeof WAIT;
+
+/** On a step's span: how much of its request's wait was its own. */
+export const WAITED_MS = 'first_text.waited_ms';
+/** On a request: the rest of its wait, and the shares of the spans that had to be sent before the wait was known. */
+export const WAITED = {
+  outside: 'first_text.waited.outside_ms',
+  earlySpanIds: 'first_text.waited.early_span_ids',
+  earlyMs: 'first_text.waited.early_ms',
+} as const;
+
+/** How the text went on after its first piece. */
+export const FLOW = {
+  stallMs: 'first_text.stall_ms',
+  outputTokensPerSecond: 'first_text.output_tokens_per_second',
+} as const;
+
+export const PREFIX = {
+  changedIn: 'first_text.prefix.changed_in',
+  stableTokens: 'first_text.prefix.stable_tokens',
+} as const;
 
 export const TIME = {
   io: 'first_text.time.io_ms',
@@ -189,6 +210,8 @@ export const METRIC = {
   tokenUsage: 'gen_ai.client.token.usage',
   answer: 'first_text.time_to_first_answer_text',
   useful: 'first_text.time_to_first_useful_text',
+  stall: 'first_text.longest_stall',
+  speed: 'first_text.output_speed',
   requests: 'first_text.requests',
 } as const;
 

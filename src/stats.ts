@@ -13,6 +13,10 @@ export interface Stats {
   firstVisibleTextMs: number | null;
   firstAnswerTextMs: number | null;
   firstUsefulMs: number | null;
+  /** The longest wait between two pieces of the answer's text. */
+  stallMs: number | null;
+  /** Of the answer's call, from reported counts. */
+  outputTokensPerSecond: number | null;
   totalMs: number;
   /** Chunks handed to the consumer. */
   chunks: number;
@@ -66,6 +70,8 @@ export interface CallStats {
   startMs: number;
   firstChunkMs: number | null;
   firstAnswerTextMs: number | null;
+  stallMs: number | null;
+  outputTokensPerSecond: number | null;
   totalMs: number | null;
   attempts: number | null;
   inputTokens: number | null;

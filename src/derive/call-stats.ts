@@ -2,6 +2,7 @@ import type { Status } from '../attributes.ts';
 import { type Instant, msBetween, roundMs } from '../record/clock.ts';
 import { type Call, firstAnswer, isCall, isCutShort, nodeOf, type Run } from '../record/runs.ts';
 import type { CallStats, TokenStats } from '../stats.ts';
+import { callStallMs, outputSpeed } from './flow.ts';
 import { estimatedInput, type Spend, tokenTotals } from './tokens/totals.ts';
 
 /** A run's status. Undefined while it goes on. */
@@ -30,6 +31,8 @@ export function callStats(call: Call, requestStart: Instant, isAnswer: boolean):
     startMs: roundMs(start.at - requestStart.at),
     firstChunkMs: msBetween(start, call.firstChunk),
     firstAnswerTextMs: msBetween(start, firstAnswer(call.said, details.structured)),
+    stallMs: callStallMs(call),
+    outputTokensPerSecond: outputSpeed(call),
     totalMs: msBetween(start, call.end),
     attempts: call.attempts?.count ?? null,
     inputTokens: input ?? null,

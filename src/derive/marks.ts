@@ -31,6 +31,7 @@ export function requestMarks(handOver: Evidence, seen: Evidence, answer: Answer 
     reasoning = first(reasoning, passage.said.firstReasoning);
     toolCall = first(toolCall, passage.said.firstToolCall);
   }
+  for (const { firstProgress } of seen.exits) visible = first(visible, firstProgress);
   for (const sent of seen.sent) if (isShown(sent, seen)) visible = first(visible, sent.passage.said.firstVisible);
   return {
     chunk: left(chunk),

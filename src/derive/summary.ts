@@ -6,8 +6,9 @@ import type { Stats } from '../stats.ts';
 import { type Answer, chooseAnswer, failedLastCall } from './answer.ts';
 import { callStats, tokenStats } from './call-stats.ts';
 import { type Evidence, handOverEvidence, runsIn, socketEvidence } from './evidence.ts';
+import { answerStallMs, outputSpeed } from './flow.ts';
 import { type Marks, requestMarks } from './marks.ts';
-import { roundPhases, type Wait, waitPhases } from './wait-phases.ts';
+import { cutWait, roundPhases, type Wait } from './wait-phases.ts';
 import { wholeTime } from './whole-time.ts';
 
 /** What to summarise: a whole request, or the part of it that one wrapper covers. */
@@ -25,6 +26,8 @@ export interface Summary {
   calls: readonly Call[];
   /** What the wait was cut from. */
   wait: Wait | undefined;
+  /** How much of the wait was each step's own. */
+  waited: ReadonlyMap<Run, number> | undefined;
 }
 
 /** Works out the figures, with hindsight. */
@@ -48,6 +51,7 @@ export function summarise(record: FinishedRecord, extent: Extent): Summary {
   const mark = unseen === 'runs' ? undefined : answer?.at;
   const wait = mark &&
     answer && { root, mark, firstChunk: marks.chunk, seesFramework, ...sourceOf(record, runs, answer) };
+  const cut = wait && cutWait(wait);
   const stats = {
     status,
     errorName: errorName ?? null,
@@ -59,14 +63,16 @@ export function summarise(record: FinishedRecord, extent: Extent): Summary {
     firstVisibleTextMs: since(marks.visible),
     firstAnswerTextMs: since(marks.answer),
     firstUsefulMs: since(marks.useful),
+    stallMs: answerStallMs(handOver, answer),
+    outputTokensPerSecond: answer?.call ? outputSpeed(answer.call) : null,
     totalMs: roundMs(end.at - root.start.at),
     chunks: handOver.exits.reduce((sum, { chunks }) => sum + chunks, 0),
     selectedBy: answer?.selectedBy ?? null,
-    wait: wait ? roundPhases(waitPhases(wait), roundMs(wait.mark.at - root.start.at)) : null,
+    wait: wait && cut ? roundPhases(cut.phases, roundMs(wait.mark.at - root.start.at)) : null,
     time: unseen === 'runs' || unseen === 'reads' ? null : wholeTime(record.runs, root.start, end, seesFramework),
     tokens: unseen === 'runs' ? null : tokenStats(runs),
   };
-  return { stats, marks, answer, calls, wait };
+  return { stats, marks, answer, calls, wait, waited: cut?.waited };
 }
 
 export function statsOf({ stats, calls, answer }: Summary, start: Instant): Omit<Stats, 'requestId' | 'traceId'> {

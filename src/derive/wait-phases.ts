@@ -19,6 +19,12 @@ export interface Wait {
   seesFramework: boolean;
 }
 
+export interface CutWait {
+  phases: Phases;
+  /** The steps that the answer waited on, each with the time that none of the steps inside it accounts for. */
+  waited: ReadonlyMap<Run, number>;
+}
+
 const ROUNDING_MS = 0.002;
 
 const IO_PHASE: Record<IoKind, Phase> = {
@@ -32,19 +38,28 @@ const IO_PHASE: Record<IoKind, Phase> = {
 };
 
 /** Cuts the wait into phases by walking back from the answer through the runs that it waited on. Not rounded. */
-export function waitPhases(wait: Wait): Phases {
+export function cutWait(wait: Wait): CutWait {
   const { root, mark, author, upstream } = wait;
   const walk = new Walk(wait);
   const ready = within(upstream?.from ?? (author && wait.readyAt) ?? mark, root.start, mark);
   walk.cover(root, root.start, ready, !author && !upstream);
   if (upstream) walk.relay(upstream.kind, ready, mark);
   else walk.deliver(ready, mark);
-  return walk.phases;
+  return walk;
+}
+
+/** Whether time is blamed on the run by name. That of any other run goes to the step around it. */
+export function isStep(run: Run): boolean {
+  return run.kind === 'model' || (run.facts.spanName !== undefined && run.kind !== 'graph' && !isBoundary(run));
 }
 
 class Walk {
   readonly phases: Phases = {};
+  readonly waited = new Map<Run, number>();
   private readonly wait: Wait;
+  private step: Run | undefined;
+  /** All that happens inside a tool, other IO or a failed run is in one phase, whichever step it is blamed on. */
+  private enclosingPhase: Phase | undefined;
   /** For each of the author's ancestors, its child on the way to the author. */
   private readonly towardsAuthor = new Map<Run, Run>();
 
@@ -58,17 +73,20 @@ class Walk {
     if (to.at <= from.at) return;
     const isAuthor = run === this.wait.author;
     const next = this.towardsAuthor.get(run);
+    const outerStep = this.step;
     let cursor = to;
+    if (isStep(run)) this.step = run;
     if (next) {
       cursor = within(next.start, from, to);
       this.cover(next, cursor, to, false);
     }
     if (isCall(run)) this.coverCall(run, from, cursor, isAuthor);
-    else if (run.retriedAt && !next) this.add('retry', from, cursor);
-    else if (run.kind === 'tool') this.add('tool', from, cursor);
+    else if (run.retriedAt && !next) this.coverAs('retry', run, from, cursor);
+    else if (run.kind === 'tool') this.coverAs('tool', run, from, cursor);
     else if (isAuthor && run.facts.ioKind === 'chat') this.add('provider', from, cursor);
-    else if (accountOf(run) === 'io') this.add(IO_PHASE[run.facts.ioKind ?? 'other'], from, cursor);
+    else if (accountOf(run) === 'io') this.coverAs(IO_PHASE[run.facts.ioKind ?? 'other'], run, from, cursor);
     else this.coverChildren(run, from, cursor, midway);
+    this.step = outerStep;
   }
 
   deliver(from: Instant, to: Instant): void {
@@ -81,6 +99,14 @@ class Walk {
     const chunk = within(this.wait.firstChunk ?? to, from, to);
     this.add(kind === 'chat' ? 'provider' : IO_PHASE[kind], from, chunk);
     this.add(kind === 'chat' ? 'blank' : IO_PHASE[kind], chunk, to);
+  }
+
+  private coverAs(phase: Phase, run: Run, from: Instant, to: Instant): void {
+    const outerPhase = this.enclosingPhase;
+    this.enclosingPhase ??= phase;
+    if (run.children.length > 0) this.coverChildren(run, from, to, false);
+    else this.add(phase, from, to);
+    this.enclosingPhase = outerPhase;
   }
 
   private coverCall(call: Call, from: Instant, to: Instant, isAnswer: boolean): void {
@@ -102,7 +128,8 @@ class Walk {
   }
 
   private coverChildren(run: Run, from: Instant, to: Instant, midway: boolean): void {
-    const isFramework = accountOf(run) !== 'app';
+    const account = accountOf(run);
+    const isFramework = account !== 'app' && account !== 'io';
     // The application may leave a run going in the background; the framework only ever waits for one.
     const waitsFor = (child: Run): boolean =>
       isFramework || (midway && (!isBoundary(run) || accountOf(child) !== 'io'));
@@ -164,7 +191,11 @@ class Walk {
   }
 
   private bill(phase: Phase, milliseconds: number): void {
-    if (milliseconds > 0) this.phases[phase] = (this.phases[phase] ?? 0) + milliseconds;
+    if (!(milliseconds > 0)) return;
+    const isReaders = phase === 'consumer';
+    const billed = isReaders ? phase : (this.enclosingPhase ?? phase);
+    this.phases[billed] = (this.phases[billed] ?? 0) + milliseconds;
+    if (this.step && !isReaders) this.waited.set(this.step, (this.waited.get(this.step) ?? 0) + milliseconds);
   }
 }
 

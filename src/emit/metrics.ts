@@ -23,6 +23,8 @@ const WAIT_SECONDS = [
   0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 7.5, 10, 15, 20, 30, 60, 120,
 ];
 
+const TOKENS_PER_SECOND = [1, 2, 5, 10, 15, 20, 30, 40, 60, 80, 120, 160, 250, 500, 1000];
+
 const byProvider = new WeakMap<MeterProvider, Instruments | null>();
 
 /** Undefined while nothing reads metrics. A meter taken before the SDK starts stays a no-op, so each request asks. */
@@ -50,6 +52,8 @@ function createInstruments(provider: MeterProvider): Instruments | null {
     tokenUsage: histogram(METRIC.tokenUsage, 'Tokens that the provider reported', '{token}', TOKEN_COUNTS),
     answer: histogram(METRIC.answer, 'Time until the first answer text left the request', 's', WAIT_SECONDS),
     useful: histogram(METRIC.useful, 'Time until the answer was first useful', 's', WAIT_SECONDS),
+    stall: histogram(METRIC.stall, "The longest wait between two pieces of the answer's text", 's', WAIT_SECONDS),
+    speed: histogram(METRIC.speed, "The speed of the answer's call", '{token}/s', TOKENS_PER_SECOND),
     requests: meter.createCounter(METRIC.requests, { description: 'Requests by outcome', unit: '{request}' }),
   };
 }
@@ -81,4 +85,6 @@ export function recordRequest(instruments: Instruments, name: string, { stats, a
   if (provider) attributes[ANSWER.provider] = provider;
   instruments.answer.record(stats.firstAnswerTextMs / 1000, attributes);
   if (stats.firstUsefulMs !== null) instruments.useful.record(stats.firstUsefulMs / 1000, attributes);
+  if (stats.stallMs !== null) instruments.stall.record(stats.stallMs / 1000, attributes);
+  if (stats.outputTokensPerSecond !== null) instruments.speed.record(stats.outputTokensPerSecond, attributes);
 }

@@ -4,6 +4,7 @@ import {
   CHUNKS,
   DROPPED_RUNS,
   ERROR_TYPE,
+  FLOW,
   GEN_AI,
   GROWTH,
   HTTP_ROUTE,
@@ -45,6 +46,7 @@ export function writeRequest(span: Span, summary: Summary, labels: RequestLabels
   write(span, ANSWER.spanId, answerSpan?.spanContext().spanId);
   write(span, USEFUL_CHECKED, labels.usefulChecked || undefined);
   write(span, DROPPED_RUNS, labels.droppedRuns || undefined);
+  writeAll(span, FLOW, stats);
   writeAll(span, WAIT, stats.wait);
   writeAll(span, TIME, time);
   writeAll(span, USAGE, tokens);

@@ -1,15 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { type Attributes, type Context, isSpanContextValid, type Span, SpanKind, trace } from '@opentelemetry/api';
-import { GEN_AI, GEN_AI_USAGE, REQUEST, REQUEST_ID, WAIT_SPAN } from '../attributes.ts';
+import { COMPRESSED, FLOW, GEN_AI, GEN_AI_USAGE, PREFIX, REQUEST, REQUEST_ID, WAIT_SPAN } from '../attributes.ts';
 import { statusOf } from '../derive/call-stats.ts';
+import { callStallMs, outputSpeed } from '../derive/flow.ts';
 import { callMarks } from '../derive/marks.ts';
 import type { Summary } from '../derive/summary.ts';
+import { isStep } from '../derive/wait-phases.ts';
 import { isCall, type Run, type RunId } from '../record/runs.ts';
 import { guarded } from './diagnostics.ts';
+import { HeldSpans } from './held-spans.ts';
 import { currentInstruments, type Instruments, recordOperation, recordRequest } from './metrics.ts';
 import { type RequestLabels, writeOwnAttributes, writeRequest } from './request-span.ts';
 import { startAttributes, writeAttempts, writeCall } from './run-span.ts';
 import { Timeline } from './timeline.ts';
+import { writeWaited } from './waited.ts';
 import { write, writeAll, writeMarks, writeStatus } from './write-attributes.ts';
 
 /** The spans and metrics of one request. */
@@ -19,6 +23,8 @@ export class RequestTrace {
   private readonly instruments: Instruments | undefined = guarded('the meter provider', currentInstruments);
   private readonly timeline = new Timeline();
   private readonly spans: (Span | undefined)[] = [];
+  private readonly held = new HeldSpans(this.timeline, this.spans);
+  private holdsSpans = true;
   private root: Context | undefined;
   private id: string | undefined;
   private isIdChosen = false;
@@ -82,14 +88,20 @@ export class RequestTrace {
     if (instruments) guarded('recording metrics', () => recordOperation(instruments, run));
     if (!span || !run.parent || !run.end) return;
     if (span.isRecording()) guarded('describing a run', () => this.describe(span, run, true));
-    this.timeline.end(span, run.end.at);
-    // Only a call's span is asked for later, as the answer's.
-    if (!isCall(run)) this.spans[run.id] = undefined;
+    if (this.holdsSpans && span.isRecording() && isStep(run)) this.held.hold(run);
+    else this.held.end(run);
+  }
+
+  /** Ends the spans that are held until the wait is known, and holds no more. */
+  releaseSpans(): void {
+    this.holdsSpans = false;
+    this.held.release();
   }
 
   /** Ends the span of a root that turned out to be no request, since it called no model. */
   rootEnded(root: Run, name: string, at: number): void {
     const span = this.spans[0];
+    this.releaseSpans();
     if (!span) return;
     guarded('describing a run', () => {
       this.describe(span, root, true);
@@ -102,6 +114,7 @@ export class RequestTrace {
     const { instruments } = this;
     const span = this.spans[0];
     if (span?.isRecording()) guarded('describing a request', () => this.describeRequest(span, root, summary, labels));
+    this.releaseSpans();
     if (span) this.timeline.end(span, at);
     if (instruments) guarded('recording metrics', () => recordRequest(instruments, labels.name, summary));
   }
@@ -114,11 +127,14 @@ export class RequestTrace {
     // A pause shows only by its result that it was a model call.
     if (run.kind === 'io') write(span, GEN_AI.operation, run.details.operation);
     if (isCall(run)) writeCall(span, run);
+    writeAll(span, PREFIX, run.details.prefixChange);
     if (!isOwnSpan) return;
     if (status && (status !== 'completed' || isCall(run))) writeStatus(span, status, run.outcome?.errorName);
     if (!isCall(run)) return;
     this.identify(span);
     writeMarks(span, this.timeline, run.start.at, callMarks(run));
+    write(span, FLOW.stallMs, callStallMs(run));
+    write(span, FLOW.outputTokensPerSecond, outputSpeed(run));
   }
 
   private describeRequest(span: Span, root: Run, summary: Summary, labels: RequestLabels): void {
@@ -129,6 +145,9 @@ export class RequestTrace {
     writeMarks(span, timeline, root.start.at, marks);
     this.identify(span);
     writeRequest(span, summary, labels, answer?.call?.parent && this.spans[answer.call.id]);
+    write(span, COMPRESSED, root.details.compressed);
+    writeWaited(span, summary, this.spans, this.held.sentEarly);
+    this.releaseSpans();
     this.describe(span, root, false);
     if (labels.attributes) writeOwnAttributes(span, labels.attributes, this.conversationId !== undefined);
     if (labels.name !== root.name) span.updateName(`request ${labels.name}`);

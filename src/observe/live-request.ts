@@ -162,6 +162,7 @@ export class LiveRequest implements Watched {
     this.record.atOnce(() => {
       this.record.requestEnded(outcome);
       guarded('summing up a request', () => this.#conclude(end, outcome));
+      this.trace.releaseSpans();
     });
     this.#end = end;
     this.#releaseIfOver();
@@ -184,6 +185,7 @@ export class LiveRequest implements Watched {
   /** What starts from now on is not seen, so a request with more to come gives no totals. */
   unpatched(): void {
     if (this.record.run(0).kind !== 'model') this.record.missed('runs');
+    this.trace.releaseSpans();
     for (const observer of [...this.#openRuns]) observer?.unpatched();
   }
 

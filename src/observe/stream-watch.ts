@@ -8,8 +8,8 @@ import type { Outlet, Scope } from './scope.ts';
 const STARVED_MS = 1;
 
 export interface Reading {
-  /** Says what a chunk holds. Absent where nobody would see the figures. */
-  read: ((chunk: unknown) => void) | undefined;
+  /** Says what a chunk holds, given how long the reader waited for it. Absent where nobody would see the figures. */
+  read: ((chunk: unknown, waitedMs: number) => void) | undefined;
   /** Names it in a diagnostic, should it throw. */
   readerName: string;
   /** Its reader is the last that we can see, and not code further inside the request. */
@@ -70,9 +70,12 @@ export class StreamWatch implements Outlet {
     const { attached } = this;
     if (!attached?.reading.read || attached.scope.request?.hasEnded !== false) return;
     const { record, reading } = attached;
-    if (record.lastActivity - this.askedAt > STARVED_MS) record.consumerStarved();
+    const waitedMs = record.lastActivity - this.askedAt;
+    // A read that was already pending waits from here on.
+    this.askedAt = record.lastActivity;
+    if (waitedMs > STARVED_MS) record.consumerStarved();
     try {
-      reading.read?.(step?.value);
+      reading.read?.(step?.value, waitedMs);
     } catch (error) {
       reportFault(reading.readerName, error);
     }

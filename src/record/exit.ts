@@ -13,6 +13,8 @@ const MAX_UNKNOWN_PASSAGES = 256;
 export interface Departures {
   readonly chunks: number;
   readonly firstChunk: Instant | undefined;
+  /** When a line about the work's progress first left. */
+  readonly firstProgress: Instant | undefined;
   /** What the chunks themselves said of how the request ended. */
   readonly reportedStatus: Status | undefined;
   /** Another process sent the text of more than one call. */
@@ -34,6 +36,9 @@ export interface ExitHost {
 export class Exit implements Departures, PassageHost {
   chunks = 0;
   firstChunk: Instant | undefined;
+  firstProgress: Instant | undefined;
+  /** How long its reader has waited for chunks, in all. */
+  waited = 0;
   reportedStatus: Status | undefined;
   mixesCalls = false;
   readonly passages: Passage[] = [];
@@ -52,6 +57,10 @@ export class Exit implements Departures, PassageHost {
     return this.host.isUseful;
   }
 
+  get last(): number {
+    return this.host.clock.last;
+  }
+
   /** All that one chunk holds leaves at one moment. */
   now(): Instant {
     this.chunkAt ??= this.host.clock.now();
@@ -59,8 +68,9 @@ export class Exit implements Departures, PassageHost {
   }
 
   /** What follows is in a chunk of a stream, which leaves now. */
-  chunk(): void {
+  chunk(waitedMs = 0): void {
     this.chunks++;
+    this.waited += waitedMs;
     this.moment();
     this.firstChunk ??= this.now();
   }
@@ -68,6 +78,10 @@ export class Exit implements Departures, PassageHost {
   /** What follows left in no stream, at `at` or else now. */
   moment(at?: Instant): void {
     this.chunkAt = at;
+  }
+
+  progressShown(): void {
+    this.firstProgress ??= this.now();
   }
 
   reported(status: Status | undefined): void {

@@ -1,6 +1,6 @@
 import type { Instant } from './clock.ts';
 import { firstAnswer } from './runs.ts';
-import { HEAD_LENGTH, type Part, Transcript } from './text/transcript.ts';
+import { HEAD_LENGTH, type Part, Transcript, type TranscriptClock } from './text/transcript.ts';
 import { isGrowing, type Writing } from './writings.ts';
 
 /** Text that came in no field: a bare string, or a piece of a bare message. */
@@ -23,8 +23,7 @@ const MAX_USEFUL_TEXT = 1_000_000;
 
 export type IsUseful = (text: string, partial: object | undefined, writing: Writing | undefined) => boolean;
 
-export interface PassageHost {
-  now(): Instant;
+export interface PassageHost extends TranscriptClock<Instant> {
   readonly isUseful: IsUseful | undefined;
 }
 
@@ -79,6 +78,7 @@ export class Passage {
 
   object(object: object): void {
     this.firstObject ??= this.host.now();
+    this.said.pieceCame();
     if (this.host.isUseful && !this.firstUseful) this.checkUseful(JSON.stringify(object), object);
   }
 

@@ -1,5 +1,6 @@
 import type { MeasuredFrom } from '../attributes.ts';
 import { Attempts, type Failure } from './attempts.ts';
+import { CallClock } from './call-clock.ts';
 import { Clock, type Instant } from './clock.ts';
 import { Exit, type ExitHost } from './exit.ts';
 import { type FinishedRecord, type Output, UNSEEN, type Unseen } from './finished.ts';
@@ -31,6 +32,7 @@ interface Entry extends Writable<Run> {
   children: Entry[];
   details: RunDetails;
   account: Account;
+  callClock: CallClock | undefined;
   pace: Pace;
   isBilled: boolean;
   openChildren: number;
@@ -78,6 +80,7 @@ export class RequestRecord {
     if (from) clock.rebillAsIo(from);
     const parent = parentId === undefined ? undefined : this.#entry(parentId);
     const { kind, name } = facts;
+    const callClock = kind === 'model' ? new CallClock(clock) : undefined;
     const run: Entry = {
       id: this.#runs.length,
       kind,
@@ -91,7 +94,8 @@ export class RequestRecord {
       outcome: undefined,
       retriedAt: undefined,
       attempts: undefined,
-      said: kind === 'model' ? new Transcript(clock) : undefined,
+      said: callClock && new Transcript(callClock),
+      callClock,
       firstChunk: undefined,
       firstToken: undefined,
       account: accountOf({ kind, facts, parent }),
@@ -174,6 +178,8 @@ export class RequestRecord {
   modelWrote<Piece>(id: RunId, piece: Piece, read: (piece: Piece, sink: MessageSink) => void, isChunk: boolean): void {
     const call = this.#entry(id);
     if (call.end || !call.said) return;
+    // A call that is at rest has just been paced, and that read the clock.
+    if (isChunk && call.firstChunk && call.pace !== 'at rest') this.#clock.advance();
     if (isChunk) call.firstChunk ??= call.firstToken?.at ?? this.#clock.now();
     read(piece, call.said);
     if (!call.isWriter) this.#announce(call);
@@ -333,6 +339,7 @@ export class RequestRecord {
     if (run.parent?.account === 'app')
       this.#clock.appsHolding += Number(pace === 'at rest') - Number(run.pace === 'at rest');
     run.pace = pace;
+    run.callClock?.holdChanged(pace === 'at rest');
   }
 
   /** IO owns all that runs inside it; any other run is billed only while none of its children is open. */

@@ -68,6 +68,18 @@ export interface RunDetails {
   countedElsewhere?: boolean | undefined;
   promptParts?: Record<TokenPart, number> | undefined;
   toolsUnfiltered?: number | undefined;
+  prefixChange?: PrefixChange | undefined;
+  /** A graph whose stream holds only what its nodes write to it on purpose. */
+  streamsNotes?: boolean | undefined;
+  /** An exchange whose response went through a compressor. */
+  compressed?: boolean | undefined;
+}
+
+/** Where a prompt first differs from the one before it, which is where a provider's cache stops matching. */
+export interface PrefixChange {
+  changedIn: 'tools' | 'system';
+  /** An estimate of the tokens before the difference. */
+  stableTokens: number;
 }
 
 export interface Outcome {
@@ -99,6 +111,8 @@ export interface Run {
   readonly attempts: Attempts | undefined;
   /** What a model call wrote, and when. */
   readonly said: Transcript<Instant> | undefined;
+  /** How long a model call's reader held its chunks. */
+  readonly callClock: { readonly heldMs: number } | undefined;
   /** A model call's first chunk. Absent where it did not stream. */
   readonly firstChunk: Instant | undefined;
   /** The first piece that other tools would call a token, and whether it was blank. */

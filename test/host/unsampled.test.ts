@@ -46,6 +46,14 @@ test('unsampled requests have stats, and count in metrics of low cardinality', a
       ['ChatOpenAI output m openai', 0.12],
     ],
     'first_text.time_to_first_useful_text': [['chat output m openai', 0.15]],
+    'first_text.longest_stall': [
+      ['chat output m openai', 0.03],
+      ['ChatOpenAI output m openai', 0.03],
+    ],
+    'first_text.output_speed': [
+      ['chat output m openai', 100],
+      ['ChatOpenAI output m openai', 100],
+    ],
     'first_text.requests': [
       ['chat completed', 1],
       ['ChatOpenAI completed', 1],

@@ -119,6 +119,7 @@ export class Exchange implements Arrival {
   private close(): void {
     const request = this.scope?.request;
     if (request) request.route = this.route ?? guarded('finding the route', () => this.findRoute?.());
+    if (this.body?.isCompressed) request?.record.runDescribed(0, { compressed: true });
     request?.record.readerChanged('waiting', undefined);
     this.messages = undefined;
     this.findRoute = undefined;

@@ -37,6 +37,10 @@ export class ResponseBody {
       this.inflater = new Inflater(encoding, (bytes, at) => this.read(bytes, at));
   }
 
+  get isCompressed(): boolean {
+    return this.inflater !== undefined;
+  }
+
   /** `request` is absent until a run has started. */
   wrote(chunk: unknown, encoding: unknown, request: LiveRequest | undefined): void {
     if (typeof chunk !== 'string' && !(chunk instanceof Uint8Array)) return;

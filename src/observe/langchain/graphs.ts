@@ -88,6 +88,8 @@ export class GraphRun extends StreamedRun {
     const checkpointer = fieldsOf(configurable?.__pregel_checkpointer ?? graph.checkpointer);
     if (checkpointer && !traceCheckpointer(checkpointer, patcher)) scope.request.record.missed('framework');
     const modes = [config?.streamMode ?? graph.streamMode].flat();
+    if (modes.length === 1 && modes[0] === 'custom')
+      scope.request.record.runDescribed(scope.id, { streamsNotes: true });
     const carriesState = modes.some((mode) => STATE_MODES.includes(mode));
     graphStarted(
       scope,

@@ -3,11 +3,12 @@ import type { Fields } from '../../fields.ts';
 import type { RequestOptions } from '../../options.ts';
 import type { Exit } from '../../record/exit.ts';
 import { BARE, MESSAGES, TOKENS, TOOL_RESULT } from '../../record/passage.ts';
-import { enclosing, type RunId } from '../../record/runs.ts';
+import { enclosing, type Run, type RunId } from '../../record/runs.ts';
 import type { MessageSink } from '../../record/text/transcript.ts';
 import type { Writing } from '../../record/writings.ts';
 import type { LiveRequest } from '../live-request.ts';
 import { messageText } from './decode/message-text.ts';
+import { holdsProgressLine } from './decode/progress-line.ts';
 import { ChunkReader, type ChunkVisitor, type Mode, type Source } from './decode/read-chunk.ts';
 import { readMessage, readModelEvent } from './decode/read-message.ts';
 import { readValue, type ValueVisitor } from './decode/read-value.ts';
@@ -22,6 +23,7 @@ export const STATE = '(state)';
 /** Tells a run's exit what is in the chunks or the value that the run hands over. */
 export class HandOver implements ChunkVisitor, ValueVisitor {
   private readonly request: LiveRequest;
+  private readonly run: Run;
   private readonly exit: Exit;
   /** The application's reader for shapes of its own. With one, we do not look into fields that we do not know. */
   private readonly getText: RequestOptions['getText'];
@@ -33,12 +35,13 @@ export class HandOver implements ChunkVisitor, ValueVisitor {
 
   constructor(request: LiveRequest, id: RunId, getText?: RequestOptions['getText']) {
     this.request = request;
+    this.run = request.record.run(id);
     this.exit = request.record.exitOf(id);
     this.getText = getText;
   }
 
-  readonly chunk = (chunk: unknown): void => {
-    this.exit.chunk();
+  readonly chunk = (chunk: unknown, waitedMs?: number): void => {
+    this.exit.chunk(waitedMs);
     const text = this.getText?.(chunk);
     if (typeof text === 'string') this.exit.text(BARE, text);
     else if (!this.getText || (typeof chunk !== 'string' && !(chunk instanceof Uint8Array))) this.reader.read(chunk);
@@ -56,6 +59,7 @@ export class HandOver implements ChunkVisitor, ValueVisitor {
   }
 
   value(value: unknown, mode: Mode | undefined): void {
+    if (this.isNote(mode) && !this.exit.firstProgress && holdsProgressLine(value)) this.exit.progressShown();
     if (mode !== 'parser') readValue(value, this);
     else if (typeof value === 'string') this.exit.text(PARSED, value);
   }
@@ -118,6 +122,13 @@ export class HandOver implements ChunkVisitor, ValueVisitor {
 
   failed(): void {
     this.exit.reported('error');
+  }
+
+  /** Whether a node wrote the value to the stream on purpose. A stream of one mode does not name it in its chunks. */
+  private isNote(mode: Mode | undefined): boolean {
+    if (mode !== undefined || !this.request.hasGraph) return mode === 'custom';
+    const { run } = this;
+    return (run.kind === 'wrapper' ? run.children.at(-1) : run)?.details.streamsNotes === true;
   }
 
   /** Some streams pass on the tokens of a call that is tagged `nostream`. They are still not meant for the user. */

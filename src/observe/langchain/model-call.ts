@@ -235,7 +235,7 @@ export class ModelCall {
         provider: modelRequest && adapterName(modelRequest),
         params: modelRequest?.params,
       };
-      record.runDescribed(scope.id, measureCall(start.prompt, target, request, retrievals));
+      record.runDescribed(scope.id, measureCall(start.prompt, target, request, retrievals, record.run(scope.id)));
     }
     if (copy?.consent.captureContent) {
       const message = this.result ?? (outcome?.status === 'completed' ? copy.message() : undefined);

@@ -73,8 +73,8 @@ export function watchOutput(scope: Scope, watch: StreamWatch, signal: AbortSigna
   if (!parent) request.outliveRoot();
   const handOver = new HandOver(request, scope.id, parent?.holds?.getText);
   watch.attach(scope, {
-    read: (chunk) => {
-      if (request.isMeasured) handOver.chunk(chunk);
+    read: (chunk, waitedMs) => {
+      if (request.isMeasured) handOver.chunk(chunk, waitedMs);
     },
     readerName: 'reading a chunk',
     isConsumer: parent?.kind !== 'wrapper',

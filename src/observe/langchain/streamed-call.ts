@@ -30,9 +30,8 @@ export class StreamedCall extends StreamedRun {
     return this.call?.scope;
   }
 
-  protected override yielded(chunk: unknown): void {
+  protected override read(chunk: unknown): void {
     if (this.readsChunks) this.call?.chunk(chunk);
-    super.yielded(chunk);
   }
 
   protected override finished(): void {
@@ -53,8 +52,7 @@ export class EventCall extends StreamedCall {
     return scope;
   }
 
-  protected override yielded(event: unknown): void {
+  protected override read(event: unknown): void {
     this.call?.event(event as Fields);
-    super.yielded(event);
   }
 }

@@ -49,8 +49,12 @@ export abstract class StreamedRun extends FollowedStream {
 
   protected yielded(chunk: unknown): void {
     this.setPace('at rest');
+    this.read(chunk);
     this.watchOfOwn?.got({ done: false, value: chunk });
   }
+
+  /** Comes after the change of pace, so that the record's clock already stands at the chunk's arrival. */
+  protected read(_chunk: unknown): void {}
 
   protected finished(): void {
     this.end(COMPLETED);

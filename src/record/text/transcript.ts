@@ -20,6 +20,13 @@ export interface MessageSink {
   serverTool(name: string): void;
 }
 
+export interface TranscriptClock<Time> {
+  now(): Time;
+  /** The latest activity, and how long the reader has waited for pieces by then. Without these no stall is taken. */
+  readonly last?: number;
+  readonly waited?: number;
+}
+
 /** When each kind of content first came from one source. `Time` is whatever `clock` tells. */
 export class Transcript<Time> implements MessageSink, ThinkSink {
   firstReasoning: Time | undefined;
@@ -43,15 +50,19 @@ export class Transcript<Time> implements MessageSink, ThinkSink {
   rawLength = 0;
   /** Where in the raw text the commentary ends. */
   commentaryEnd = 0;
+  /** The longest that the reader waited between two pieces of text, and when that wait ended. */
+  stallMs: number | undefined;
+  stallEndedAt = 0;
   listener: ((part: Part, text: string) => void) | undefined;
 
-  private readonly clock: { now(): Time };
+  private readonly clock: TranscriptClock<Time>;
   private readonly think = new ThinkFilter(this);
   private inCommentary = false;
   private undecidedSince: Time | undefined;
+  private waitedForLastPiece = Number.NaN;
   private json: FirstValueFinder | undefined;
 
-  constructor(clock: { now(): Time }) {
+  constructor(clock: TranscriptClock<Time>) {
     this.clock = clock;
   }
 
@@ -88,6 +99,7 @@ export class Transcript<Time> implements MessageSink, ThinkSink {
     // Anthropic's adapter passes on a server tool's arguments as a call that is never named.
     if (args === '' || !this.calledTool) return;
     this.findValue(args);
+    if (this.firstText === undefined && this.firstValue !== undefined) this.pieceCame();
     this.listener?.('arguments', args);
   }
 
@@ -112,7 +124,20 @@ export class Transcript<Time> implements MessageSink, ThinkSink {
       this.isJson = OPENS_JSON.test(this.head);
     }
     if (this.isJson) this.findValue(text);
+    if (this.firstText !== undefined) this.pieceCame();
     this.listener?.('text', text);
+  }
+
+  /** Reads no clock: whoever delivered the piece has just done so. */
+  pieceCame(): void {
+    const { waited } = this.clock;
+    if (waited === undefined) return;
+    // The gap is NaN for the first piece, and 0 for two pieces of one chunk.
+    const gap = waited - this.waitedForLastPiece;
+    this.waitedForLastPiece = waited;
+    if (!(gap > (this.stallMs ?? 0))) return;
+    this.stallMs = gap;
+    this.stallEndedAt = this.clock.last ?? 0;
   }
 
   end(): void {

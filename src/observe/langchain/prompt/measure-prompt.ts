@@ -1,9 +1,9 @@
 import { billingFor } from '../../../derive/tokens/billing.ts';
 import { takeRetrieved } from '../../../derive/tokens/take-retrieved.ts';
-import { type CountTokens, countTally, newTally } from '../../../derive/tokens/tally.ts';
+import { type CountTokens, countTally, newTally, type Tally } from '../../../derive/tokens/tally.ts';
 import { tallyMessages } from './tally-messages.ts';
 import { tallyParams } from './tally-params.ts';
-import { tallyTools } from './tally-tools.ts';
+import { tallySentTools, tallyTools } from './tally-tools.ts';
 
 export type { CountTokens };
 
@@ -31,6 +31,8 @@ export interface Target {
 
 export interface Prompt extends Target {
   messages: readonly unknown[];
+  /** The tally of the tools in `params`, where the caller has made it already. */
+  tools?: Tally | undefined;
   /** Texts to look for. A function gives them in rounds, and may ask how much of the prompt is still unexplained. */
   retrieved?: readonly string[] | ((unexplained: () => number) => Iterable<readonly string[]>) | undefined;
 }
@@ -53,7 +55,7 @@ export function measurePrompt(prompt: Prompt, countTokens?: CountTokens): Prompt
   const counter = { tokenizer: billing.tokenizer, model, countTokens };
   return {
     system: countTally(system, counter),
-    tools: Array.isArray(params?.tools) ? measureTools(params.tools, prompt, countTokens) : 0,
+    tools: countTally(prompt.tools ?? tallySentTools(params, billing), counter),
     history: countTally(history, counter),
     retrieved: countTally(found, counter),
     context: countTally(context, counter),

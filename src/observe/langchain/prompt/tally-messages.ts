@@ -28,7 +28,7 @@ export function tallyMessages(messages: readonly unknown[], billing: Billing): M
     }
     isChat = true;
     const role = roleOf(message);
-    const tally = role === 'system' || role === 'developer' ? tallies.system : turn;
+    const tally = isSystem(role) ? tallies.system : turn;
     tally.framing += billing.perMessage;
     if (role === 'tool' || role === 'function') tally.framing += billing.perToolResult;
 
@@ -47,6 +47,16 @@ export function tallyMessages(messages: readonly unknown[], billing: Billing): M
   }
   if (isChat) tallies.context.framing += billing.perRequest;
   return tallies;
+}
+
+/** The system messages that open a prompt. One that comes later is no part of the prefix that every call shares. */
+export function openingSystem(messages: readonly unknown[], billing: Billing): Tally {
+  const end = messages.findIndex((message) => !isFields(message) || !isSystem(roleOf(message)));
+  return tallyMessages(end < 0 ? messages : messages.slice(0, end), billing).system;
+}
+
+function isSystem(role: unknown): boolean {
+  return role === 'system' || role === 'developer';
 }
 
 function roleOf(message: Fields): unknown {

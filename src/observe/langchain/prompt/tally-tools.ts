@@ -17,6 +17,10 @@ export function tallyTools(tools: readonly unknown[], params: Fields | undefined
   return tally;
 }
 
+export function tallySentTools(params: Fields | undefined, billing: Billing): Tally {
+  return Array.isArray(params?.tools) ? tallyTools(params.tools, params, billing) : newTally();
+}
+
 function addTool(tally: Tally, tool: unknown, billing: Billing): void {
   // A tool with no name runs on the provider's side, with a definition that the request does not hold.
   // A deferred one stays out of the prompt until the model searches for it.
