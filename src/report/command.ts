@@ -10,6 +10,7 @@ import { type Options, parseOptions } from './options.ts';
 import { fileSource, type InputFile, inputFiles, rereadable } from './read/files.ts';
 import { jaegerSource } from './read/jaeger.ts';
 import type { Bytes } from './read/lines.ts';
+import { readPriceFile } from './read/price-file.ts';
 import type { Source } from './read/source.ts';
 import { renderHtml } from './show/html.ts';
 import { withProgress } from './show/progress.ts';
@@ -46,8 +47,9 @@ export async function runCommand(args: string[], streams: Partial<Streams> = {})
 }
 
 async function report(options: Options, io: Streams): Promise<number> {
+  const ownPrices = options.prices === undefined ? undefined : await readPriceFile(options.prices);
   const result = await withProgress(sourceOf(options, inputFiles(options.files), io), io.stderr, (source) =>
-    buildReport(source, options),
+    buildReport(source, { ...options, ownPrices }),
   );
   if (options.json) io.stdout.write(jsonOf(result));
   else print(reportSections(result), io);
@@ -56,11 +58,20 @@ async function report(options: Options, io: Streams): Promise<number> {
     await writePage(options.html, await renderHtml(result));
     tell(io, [`Wrote ${options.html}`]);
   }
+  return exitCodeOf(result, options);
+}
 
-  if (result.groups.some((group) => group.objectives.some(({ met }) => met === false))) return EXIT.missed;
-  const isJudged = (_: unknown, index: number) => result.groups.some((group) => group.objectives[index]?.met);
-  if (options.objectives.every(isJudged)) return EXIT.fine;
-  throw new InputError('No request to judge the objective by.');
+function exitCodeOf({ groups }: Report, { objectives, failIfWorse }: Options): number {
+  const verdicts = groups.map(({ comparison }) => comparison?.overall ?? 'unknown');
+  if (groups.some((group) => group.objectives.some(({ met }) => met === false))) return EXIT.missed;
+  if (failIfWorse && verdicts.includes('worse')) return EXIT.missed;
+  const isJudged = (_: unknown, index: number) => groups.some((group) => group.objectives[index]?.met);
+  if (!objectives.every(isJudged)) throw new InputError('No request to judge the objective by.');
+  if (failIfWorse && verdicts.every((verdict) => verdict === 'unknown'))
+    throw new InputError(
+      '--fail-if-worse needs the baseline and another group to have 6 answers each, measured alike.',
+    );
+  return EXIT.fine;
 }
 
 async function explain(id: string, options: Options, io: Streams): Promise<void> {
@@ -75,8 +86,8 @@ async function explain(id: string, options: Options, io: Streams): Promise<void>
       const hint = options.jaeger ? ' A request id is looked for within --since, which is 1h unless given.' : '';
       throw new InputError(`No trace or request has the id "${id}".${hint}`);
     }
-    const sections = traces.flatMap((spans) => explainTrace(spans, id, options.jaegerUi));
-    print(sections, io);
+    const sections = await Promise.all(traces.map((spans) => explainTrace(spans, id, options.jaegerUi)));
+    print(sections.flat(), io);
   } finally {
     await rm(folder, { recursive: true });
   }

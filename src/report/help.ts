@@ -1,6 +1,6 @@
 export const HELP = `Usage
   first-text report [FILE... | --jaeger URL] [options]
-      How long users waited for the first real text, where the wait went, and what filled the prompt.
+      How long users waited for the first real text, where the wait went, what it cost, and what to change.
   first-text explain TRACE_OR_REQUEST_ID [FILE... | --jaeger URL] [options]
       One request as a waterfall, across its processes.
 
@@ -17,7 +17,9 @@ Where to read
 Report
   --by NAME            Group by model, provider, node, route, name, status, or any span or resource attribute.
   --baseline VALUE     Compare each group with this one, with confidence intervals.
-  --slo OBJECTIVE      [answer|useful|total:]95%:800ms. Repeatable.
+  --slo OBJECTIVE      [answer|visible|useful|total|stall:]95%:800ms, or speed:90%:20/s. Repeatable.
+  --fail-if-worse      Exit with 1 if a group's wait or errors are clearly worse than the baseline's.
+  --prices FILE        Your own prices: { "MODEL": { "input": 2.5, "output": 10 } }, in dollars a million tokens.
   --json               Print JSON.
   --html FILE          Also write one self-contained page with charts.
 
@@ -28,6 +30,6 @@ Examples
   first-text report --jaeger http://127.0.0.1:16686 --since 2h --slo 95%:800ms
   first-text report spans.jsonl --by model --baseline gpt-4o --html report.html
 
-Exit codes: 0 fine, 1 objective missed, 2 bad input, no back end, or no data to judge an objective by.
+Exit codes: 0 fine, 1 objective missed or worse than the baseline, 2 bad input, no back end, or no data to judge by.
 NO_COLOR turns colour off.
 `;

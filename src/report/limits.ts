@@ -4,6 +4,8 @@ export const LIMITS = {
   documentLength: 256 * 1024 * 1024,
   /** Request, model and page spans in one report. Other spans are not kept. */
   keptSpans: 2_000_000,
+  /** Spans below requests whose place in the tree is kept, for the blame. */
+  linkedSpans: 5_000_000,
   /** Distinct values of `--by`. */
   groups: 100,
   /** Traces in one reply of Jaeger's. */

@@ -23,10 +23,16 @@ export function parseTime(option: string, text: string, nowMs: number): number {
 
 export function parseObjective(text: string): Objective {
   const [, mark = 'answer', share, limit = ''] =
-    /^(?:(answer|useful|total):)?(\d+(?:\.\d{1,4})?)%:(.+)$/.exec(text.trim()) ?? [];
+    /^(?:(answer|visible|useful|total|stall|speed):)?(\d+(?:\.\d{1,4})?)%:(.+)$/.exec(text.trim()) ?? [];
   const [percent, limitMs] = [Number(share), parseDuration(limit)];
-  if (percent > 0 && percent <= 100 && limitMs) return { mark: mark as Objective['mark'], percent, limitMs };
-  throw new InputError(`--slo "${text}": write it as 95%:800ms, or as useful:99%:2s or total:90%:10s.`);
+  const minPerSecond = Number(/^(\d+(?:\.\d+)?)\/s$/.exec(limit)?.[1]);
+  if (percent > 0 && percent <= 100) {
+    if (mark === 'speed' && minPerSecond) return { mark, percent, limitMs: null, minPerSecond };
+    if (mark !== 'speed' && limitMs) return { mark: mark as Objective['mark'], percent, limitMs };
+  }
+  throw new InputError(
+    `--slo "${text}": write it as 95%:800ms, with visible:, useful:, total: or stall: in front for those times, or as speed:90%:20/s.`,
+  );
 }
 
 export function parsePageSize(text: string): number {

@@ -12,6 +12,8 @@ export interface Options extends Question {
   files: string[];
   jaeger: JaegerQuery | undefined;
   json: boolean;
+  failIfWorse: boolean;
+  prices: string | undefined;
   html: string | undefined;
 }
 
@@ -26,6 +28,8 @@ const FLAGS = {
   by: { type: 'string' },
   baseline: { type: 'string' },
   slo: { type: 'string', multiple: true },
+  'fail-if-worse': { type: 'boolean' },
+  prices: { type: 'string' },
   json: { type: 'boolean' },
   html: { type: 'string' },
   help: { type: 'boolean', short: 'h' },
@@ -48,9 +52,10 @@ export function parseOptions(
   const explain = command === 'explain' ? files.shift()?.trim() : undefined;
   if (command === 'explain') {
     if (!explain) throw usage('explain needs a trace id or a request id.');
-    refuse(flags, ['by', 'baseline', 'slo', 'json', 'html'], 'goes with report');
+    refuse(flags, ['by', 'baseline', 'slo', 'fail-if-worse', 'prices', 'json', 'html'], 'goes with report');
   }
   if (flags.by === undefined) refuse(flags, ['baseline'], 'needs --by');
+  if (flags.baseline === undefined) refuse(flags, ['fail-if-worse'], 'needs --by and --baseline');
   if (flags.jaeger === undefined) {
     refuse(flags, ['header', 'page-size'], 'needs --jaeger');
     if (files.length === 0 && stdinIsTerminal) throw usage('Give a file of spans, or --jaeger URL.');
@@ -82,6 +87,8 @@ export function parseOptions(
     by,
     baseline,
     objectives: (flags.slo ?? []).map(parseObjective),
+    failIfWorse: flags['fail-if-worse'] ?? false,
+    prices: flags.prices,
     json: flags.json ?? false,
     html,
   };

@@ -10,6 +10,8 @@ export interface Span {
   parentId: string | undefined;
   name: string;
   service: string;
+  /** The instrumentation that made it, where the source says. */
+  scope: string | undefined;
   startUs: number;
   durationUs: number;
   attributes: Attributes;
@@ -37,6 +39,17 @@ export function numberOf(span: Span, name: string): number | undefined {
   const number = typeof value === 'string' && /^-?\d+(\.\d+)?(e[-+]?\d+)?$/i.test(value) ? Number(value) : value;
   if (typeof number === 'number' && Number.isFinite(number)) return number;
   throw new InputError(`span ${span.spanId} has ${name} = "${String(value).slice(0, 40)}", which is not a number.`);
+}
+
+/** The readers keep a list as JSON, which is also how Jaeger stores one. */
+export function listOf(span: Span, name: string): unknown[] {
+  try {
+    const list: unknown = JSON.parse(textOf(span, name) ?? '[]');
+    return Array.isArray(list) ? list : [];
+  } catch {
+    // A store has cut it short.
+    return [];
+  }
 }
 
 export function outcomeOf(span: Span): Outcome {

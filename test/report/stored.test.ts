@@ -10,6 +10,12 @@ test("0.1.0's span file opens whole", async () => {
       requests: 3,
       statuses: { completed: 1, error: 1, completed_without_answer_text: 1 },
       answerMs: { count: 2, p50: 123.551, p99: 517.463 },
+      measured: [{ from: null, at: 'handover' }],
+      visibleMs: { count: 2 },
+      stallMs: { count: 0, p50: null },
+      outputTokensPerSecond: { count: 0, p50: null },
+      blame: [],
+      cache: { hitRate: null },
     },
   ]);
 });

@@ -12,7 +12,7 @@ const usage = (table, input, output) => ({
 });
 const prompt = (estimate, reported) => ({ [TOKEN_PART.context]: estimate, [GEN_AI_USAGE.input]: reported });
 
-test('estimates are marked, and reported counts have their own row over the calls that reported', async () => {
+test('estimates are marked, and the rows of the table cover the same calls', async () => {
   const root = request({ attributes: { [USAGE.input]: 410, [USAGE.inputEstimated]: 300 } });
   const spans = [root, call(root, { attributes: prompt(100, 110) }), call(root, { attributes: prompt(300) })];
   expect((await groupOf(spans)).tokens).toMatchObject({
@@ -20,7 +20,8 @@ test('estimates are marked, and reported counts have their own row over the call
     reported: { input: { calls: 1, mean: 110 }, output: { calls: 0, mean: null } },
   });
   const { stdout } = await runOn(spans, 'report');
-  expect(stdout).toMatch(/this turn +~200 .* estimate\n +input +110 +1 +reported\n +output +— +—\n/);
+  expect(stdout).toMatch(/this turn +~100 .* estimate\n +input +110 +reported\n +output +—\n/);
+  expect(stdout).toContain('1 of 2 calls');
   expect(stdout).toMatch(/language +~410 +~300 +— +— +—\n/);
 });
 

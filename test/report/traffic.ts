@@ -119,6 +119,8 @@ export function chatTurn(index, random, { epochMs = EPOCH_MS, everyMs = 20 } = {
     ...named(GROWTH, { ratio: input / 120, tokens: input - 120, source: 'reported' }),
     ...named(USAGE, { input: input + 120, inputEstimated: 0, output: output + 4, ratioInput: input + 120 }),
     [USAGE.inputOutputRatio]: (input + 120) / (output + 4),
+    [names.WAITED.outside]: wait.app + wait.framework,
+    ...named(names.FLOW, { stallMs: (duration - untilText) / 9, outputTokensPerSecond: output / 0.7 }),
     [MARK.visible.attribute]: untilText,
     [MARK.useful.attribute]: untilText + (duration - untilText) / 4,
   };
@@ -136,7 +138,7 @@ export function chatTurn(index, random, { epochMs = EPOCH_MS, everyMs = 20 } = {
       [GEN_AI.conversationId]: `conversation-${conversation}`,
     },
   });
-  const modelCall = (name, start, duration, parts, usage, fields) =>
+  const modelCall = (name, start, duration, parts, usage, waitedMs, fields) =>
     call(root, {
       ...{ name: `chat ${name}`, start: root.start + start, duration, ...fields },
       attributes: {
@@ -144,6 +146,8 @@ export function chatTurn(index, random, { epochMs = EPOCH_MS, everyMs = 20 } = {
         ...named(TOKEN_PART, parts),
         ...named(GEN_AI_USAGE, usage),
         ...named(TOKENS, { input: usage.input, inputSource: 'reported', unattributed: 37 }),
+        [names.WAITED_MS]: failed ? undefined : waitedMs,
+        [GEN_AI.responseModel]: 'gpt-4o-2024-08-06',
         [MARK.chunk.attribute]: duration / 3,
         [MARK.answer.attribute]: duration / 2,
       },
@@ -151,9 +155,15 @@ export function chatTurn(index, random, { epochMs = EPOCH_MS, everyMs = 20 } = {
   const routed = wait.retrieval + wait.other_models;
   const routerParts = { system: 38, tools: 0, history: 0, retrieved: 0, context: 45 };
   return [
-    child(root, { name: 'catalog search', duration: wait.retrieval, attributes: { [names.IO_KIND]: 'retrieval' } }),
-    modelCall('router', wait.retrieval, wait.other_models, routerParts, { input: 120, output: 4 }),
-    modelCall(model, routed, duration - routed, parts, { input, output }, { spanId: answerId }),
+    child(root, {
+      name: 'catalog search',
+      duration: wait.retrieval,
+      attributes: { [names.IO_KIND]: 'retrieval', [names.WAITED_MS]: failed ? undefined : wait.retrieval },
+    }),
+    modelCall('router', wait.retrieval, wait.other_models, routerParts, { input: 120, output: 4 }, wait.other_models),
+    modelCall(model, routed, duration - routed, parts, { input, output }, wait.provider + wait.blank, {
+      spanId: answerId,
+    }),
     child(root, { name: names.WAIT_SPAN, duration: untilText }),
     root,
   ];

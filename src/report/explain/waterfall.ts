@@ -3,6 +3,7 @@ import { LIMITS } from '../limits.ts';
 import { clip, count, ms, plural } from '../show/format.ts';
 import { type Cell, only, type Section } from '../show/section.ts';
 import { isRequest, numberOf, type Span, textOf } from '../span.ts';
+import { waitedBySpan } from './critical-path.ts';
 import { layOut, type Placed } from './layout.ts';
 
 const WIDTH = 40;
@@ -13,17 +14,26 @@ export function waterfallSection(spans: readonly Span[]): Section {
   const drawn = all.slice(0, LIMITS.waterfallRows);
   const endMs = Math.max(...drawn.map(({ span, drawnAtMs }) => drawnAtMs + span.durationUs / 1000));
   const answerIds = new Set(spans.map((span) => textOf(span, ANSWER.spanId)));
+  const waited = waitedBySpan(spans);
+  const pathCells = ({ span }: Placed): Cell[] => {
+    const waitedMs = waited.get(span.spanId);
+    return waited.size === 0 ? [] : [waitedMs === undefined ? '' : { text: `${ms(waitedMs)} *`, tone: 'strong' }];
+  };
   const row = (placed: Placed): Cell[] => [
     ms(placed.offsetMs),
     ms(placed.span.durationUs / 1000),
+    ...pathCells(placed),
     barOf(placed, endMs),
     labelOf(placed, answerIds.has(placed.span.spanId)),
   ];
+  const figures = only(['start', 'lasts', waited.size > 0 && 'waited']);
   return {
     title: 'Waterfall',
     covers: '░ before its first text, █ after it, ▒ has no text mark',
-    table: { head: ['start', 'lasts', '', ''], words: [2, 3], rows: drawn.map(row) },
+    table: { head: [...figures, '', ''], words: [figures.length, figures.length + 1], rows: drawn.map(row) },
     notes: only([
+      waited.size > 0 &&
+        '* is on the critical path: the user waited this long for the span itself, and not one inside it.',
       drawn.some(({ entersProcess, depth }) => entersProcess && depth) &&
         "Each [process] counts from its own start, and is drawn from its caller's: their clocks are not compared.",
       all.length > drawn.length &&

@@ -25,6 +25,7 @@ export function readJaegerTrace(trace: Json, onSpan: (span: Span) => void): void
       parentId: parent && idIn(parent, 'spanID', SPAN_ID_DIGITS),
       name: String(span.operationName ?? ''),
       service,
+      scope: (attributes.get('otel.scope.name') ?? attributes.get('otel.library.name'))?.toString(),
       startUs: Number(timeIn(span, 'startTime')),
       durationUs: Number(timeIn(span, 'duration')),
       attributes,

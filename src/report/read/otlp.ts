@@ -16,12 +16,13 @@ export function readOtlp(document: Json, onSpan: (span: Span) => void): void {
     const resource = attributesOf(objectIn(resourceSpans, 'resource'));
     const service = String(resource.get('service.name') ?? UNKNOWN_SERVICE);
     for (const scopeSpans of objectsIn(resourceSpans, 'scopeSpans')) {
-      for (const span of objectsIn(scopeSpans, 'spans')) onSpan(spanOf(span, service, resource));
+      const scope = objectIn(scopeSpans, 'scope').name?.toString();
+      for (const span of objectsIn(scopeSpans, 'spans')) onSpan(spanOf(span, service, scope, resource));
     }
   }
 }
 
-function spanOf(span: Json, service: string, resource: Attributes): Span {
+function spanOf(span: Json, service: string, scope: string | undefined, resource: Attributes): Span {
   const spanId = idIn(span, 'spanId', SPAN_ID_DIGITS);
   const start = timeIn(span, 'startTimeUnixNano');
   const end = timeIn(span, 'endTimeUnixNano');
@@ -32,6 +33,7 @@ function spanOf(span: Json, service: string, resource: Attributes): Span {
     parentId: span.parentSpanId ? idIn(span, 'parentSpanId', SPAN_ID_DIGITS) : undefined,
     name: String(span.name ?? ''),
     service,
+    scope,
     startUs: Number(start / 1000n),
     durationUs: Number((end - start) / 1000n),
     attributes: attributesOf(span),

@@ -67,7 +67,7 @@ function distribution(groups: readonly Named[]): ChartData {
 }
 
 /** The phases that most requests have get the palette's clearest colours. */
-const PHASE_COLOURS = [2, 1, 3, 9, 5, 0, 6, 4, 7, 10, 8, 11, GREY];
+const PHASE_COLOURS = [2, 1, 3, 9, 5, 0, 6, 6, 4, 7, 10, 8, 11, GREY];
 
 function stackedWait(groups: readonly Named[]): ChartData {
   const bars = groups.flatMap(({ label, group: { wait } }) => {
@@ -98,12 +98,9 @@ function tokensByPart(groups: readonly Named[]): ChartData {
     label: `~ ${PART_LABELS[part]}`,
     colour,
     stack: 'estimated',
-    data: called.map(({ group }) => group.tokens.estimated[part].mean),
+    data: called.map(({ group }) => group.tokens.prompt.estimated[part]),
   }));
-  // A mean over other calls than the parts' would look like an error of the estimate.
-  const reported = called.map(({ group: { tokens } }) =>
-    tokens.reported.input.calls >= 0.95 * tokens.calls ? tokens.reported.input.mean : null,
-  );
+  const reported = called.map(({ group }) => group.tokens.prompt.reported.input);
   return {
     kind: 'bars',
     title: 'What filled the prompt',

@@ -6,6 +6,7 @@ import { VERSION } from '../../attributes.ts';
 import type { Group } from '../summarise/group.ts';
 import type { Report } from '../summarise/report.ts';
 import { type ChartData, chartsOf, GROUPS_CHARTED } from './charts.ts';
+import { firstScreen } from './first-screen.ts';
 import { headlineOf, type Tile, tilesOf } from './headline.ts';
 import { html, Markup } from './markup.ts';
 import { PAGE_SCRIPT } from './page-script.ts';
@@ -40,6 +41,7 @@ export async function renderHtml(report: Report): Promise<string> {
 ${warnings.map((warning) => html`<p class="bad">${warning}</p>`)}
 </header>
 <main>
+<div class="grid first">${firstScreen(report).map((section) => cardOf(section, true))}</div>
 <div class="grid">${tiles.map(tileOf)}${verdictSections(report).map((section) => cardOf(section, true))}</div>
 <div class="grid" id="figures">${charts.map(figureOf)}</div>
 ${groups.length > GROUPS_CHARTED && html`<p class="faint">The charts show the ${GROUPS_CHARTED} largest groups.</p>`}
@@ -72,15 +74,21 @@ function figureOf({ title, covers, labels = [] }: ChartData): Markup {
 
 function detailsOf(group: Group, report: Report): Markup {
   const { title, lines = [], notes = [] } = groupHeading(group, report);
-  const cards = groupSections(group).map((section) => cardOf(section, section.wide));
+  const cards = groupSections(group, report).map((section) => cardOf(section, section.wide));
   return html`<details${report.groups.length === 1 && ' open'}>
 <summary><h2>${title}</h2> <span class="faint">${lines.map(contentOf)}</span></summary>
 ${notes.map(noteOf)}<div class="grid">${cards}</div></details>`;
 }
 
-function cardOf({ title, covers = '', table, notes = [] }: Section, wide: boolean | undefined): Markup {
+function cardOf({ title, covers = '', lines = [], table, notes = [] }: Section, wide: boolean | undefined): Markup {
   return html`<section class="card${wide && ' wide'}"><h3>${title}</h3>${noteOf(covers)}
-${table && tableOf(table)}${notes.map(noteOf)}</section>\n`;
+${lines.map(lineOf)}${table && tableOf(table)}${notes.map(noteOf)}</section>\n`;
+}
+
+/** A line that the terminal indents goes on from the one before. */
+function lineOf(line: Cell): Markup {
+  const { text, tone } = styled(line);
+  return html`<p class="line ${tone}${text.startsWith(' ') && ' continued'}">${text}</p>`;
 }
 
 function noteOf(text: string): Markup {

@@ -35,6 +35,9 @@ a, .brand { color: var(--accent); }
 .tile b { display: block; font-size: 28px; line-height: 1.3; letter-spacing: -.02em; }
 .tile:first-child b { color: var(--accent); }
 .card p { font-size: 13px; }
+.card .line { margin-top: 6px; }
+.card .continued { margin: 0 0 0 18px; }
+.first .card .line { font-size: 15px; }
 .plot { position: relative; margin-top: 12px; }
 .scroll { overflow-x: auto; margin: 8px 0 4px; }
 table { width: 100%; border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }

@@ -1,5 +1,9 @@
 import type { Group } from '../summarise/group.ts';
 import type { Report } from '../summarise/report.ts';
+import { adviceSection } from './advice-section.ts';
+import { blameSection } from './blame-sections.ts';
+import { cacheSection, costSection } from './cost-sections.ts';
+import { firstScreen, leadingGroup, TOP_CHANGES } from './first-screen.ts';
 import { clip, count, plural, utc } from './format.ts';
 import { only, type Section } from './section.ts';
 import { marksSection, outcomesOf, pageSection, routesSection, slowestSection, waitSection } from './time-sections.ts';
@@ -8,13 +12,12 @@ import { verdictSections } from './verdict-sections.ts';
 
 const VALUES_LISTED = 3;
 
-/** In the terminal's order: the verdicts last, where they stay on the screen. */
 export function reportSections(report: Report): Section[] {
-  const verdicts = verdictSections(report);
   return [
     { title: 'first-text report', lines: sampleLines(report) },
-    ...report.groups.flatMap((group) => [groupHeading(group, report), ...groupSections(group)]),
-    ...(report.groups.length > 1 ? [{ title: 'Summary', major: true }, ...verdicts] : verdicts),
+    ...firstScreen(report),
+    ...verdictSections(report),
+    ...report.groups.flatMap((group) => [groupHeading(group, report), ...groupSections(group, report)]),
   ];
 }
 
@@ -41,16 +44,23 @@ export function groupHeading(group: Group, { by }: Report): Section {
   };
 }
 
-export function groupSections(group: Group): Section[] {
+export function groupSections(group: Group, report: Report): Section[] {
+  const isOnFirstScreen = group === leadingGroup(report) && group.advice.length <= TOP_CHANGES;
   const sections = [
     marksSection,
     routesSection,
     pageSection,
+    blameSection,
     waitSection,
     promptSection,
+    cacheSection,
+    costSection,
     usageSection,
     growthSection,
     slowestSection,
   ];
-  return only(sections.map((sectionOf) => sectionOf(group)));
+  return only([
+    group.advice.length > 0 && !isOnFirstScreen && adviceSection(group.advice, 'All advice'),
+    ...sections.map((sectionOf) => sectionOf(group)),
+  ]);
 }

@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import stringWidth from 'string-width';
 import { type Cell, type Section, styled, type Table, type Tone } from './section.ts';
 
 export interface Output {
@@ -38,12 +39,12 @@ function linesOf({ title, major, covers, lines = [], table, notes = [] }: Sectio
 
 function tableLines({ head, rows, words }: Table, paint: Paint): string[] {
   const all = [head.map((text): Cell => ({ text, tone: 'faint' })), ...rows];
-  const widths = head.map((_, column) => Math.max(...all.map((row) => textOf(row[column] ?? '').length)));
+  const widths = head.map((_, column) => Math.max(...all.map((row) => stringWidth(textOf(row[column] ?? '')))));
   return all.map((row) => {
     const cells = row.map((cell, column) => {
       const { tone, bar } = styled(cell);
       const text = textOf(cell);
-      const padding = ' '.repeat((widths[column] ?? 0) - text.length);
+      const padding = ' '.repeat((widths[column] ?? 0) - stringWidth(text));
       const painted = paint(text, bar === undefined ? tone : 'bar');
       return words.includes(column) ? painted + padding : padding + painted;
     });

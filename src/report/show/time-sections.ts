@@ -2,7 +2,7 @@ import { describeBasis } from '../summarise/basis.ts';
 import type { Group } from '../summarise/group.ts';
 import type { Percentiles } from '../summarise/percentiles.ts';
 import { type Cohort, PHASES } from '../summarise/wait.ts';
-import { ABSENT, clip, count, type Format, ms, percent, plural } from './format.ts';
+import { ABSENT, clip, count, type Format, ms, percent, perSecond, plural, SHOWN_MS } from './format.ts';
 import { GUESS_HINT, MARK_LABELS, PAGE_LABELS, PHASE_MEANINGS, UNOBSERVED_HINT } from './labels.ts';
 import { type Cell, only, type Section, toned } from './section.ts';
 
@@ -25,7 +25,7 @@ export function whereMeasured({ measured }: Group): string {
 
 export function marksSection(group: Group): Section {
   const row = (mark: keyof typeof MARK_LABELS) => percentileRow(MARK_LABELS[mark], group[mark]);
-  const { useful, guessed, unobserved, frameworkShare } = group;
+  const { useful, guessed, unobserved, frameworkShare, outputTokensPerSecond: speed } = group;
   return {
     title: 'Time to text',
     covers: `${whereMeasured(group)}; requests that have the mark`,
@@ -34,9 +34,12 @@ export function marksSection(group: Group): Section {
       words: [0],
       rows: only<Cell[]>([
         row('chunkMs'),
+        group.visibleMs.count && row('visibleMs'),
         toned('strong', row('answerMs')),
         group.guessedAnswerMs.count && row('guessedAnswerMs'),
         row('usefulMs'),
+        group.stallMs.count && row('stallMs'),
+        speed.count && percentileRow('output tokens', speed, perSecond),
         percentileRow('total, if completed', group.totalMs),
         percentileRow('framework share of total', frameworkShare, percent),
       ]),
@@ -92,10 +95,12 @@ export function phaseCells(phaseMs: number | undefined, answerMs: number | null 
 export function waitSection({ wait }: Group): Section | null {
   if (!wait) return null;
   const { typical, slow } = wait;
-  const rows = PHASES.filter((phase) => phase in typical.phasesMs || phase in slow.phasesMs).map((phase): Cell[] => {
-    const cells = (cohort: Cohort) => phaseCells(cohort.phasesMs[phase], cohort.answerMs);
-    return [phase, ...cells(typical), ...cells(slow), { text: PHASE_MEANINGS[phase], tone: 'faint' }];
-  });
+  const rows = PHASES.filter((phase) => [typical, slow].some(({ phasesMs }) => (phasesMs[phase] ?? 0) >= SHOWN_MS)).map(
+    (phase): Cell[] => {
+      const cells = (cohort: Cohort) => phaseCells(cohort.phasesMs[phase], cohort.answerMs);
+      return [phase, ...cells(typical), ...cells(slow), { text: PHASE_MEANINGS[phase], tone: 'faint' }];
+    },
+  );
   const total = toned('strong', ['whole wait', ms(typical.answerMs), '', '', ms(slow.answerMs), '', '', '']);
   return {
     title: 'Where the wait went',
@@ -114,10 +119,10 @@ export function slowestSection({ slowest }: Group): Section | null {
     table: {
       head: ['answer', 'total', 'largest phase', 'name', 'trace'],
       words: [2, 3, 4],
-      rows: slowest.map(({ answerMs, totalMs, largestPhase, name, traceId, link }) => [
-        ms(answerMs),
+      rows: slowest.map(({ answerMs, totalMs, status, largestPhase, name, traceId, link }) => [
+        answerMs === null ? { text: 'no text', tone: 'bad' } : ms(answerMs),
         ms(totalMs),
-        largestPhase ?? ABSENT,
+        largestPhase ?? (answerMs === null ? `(${status.replaceAll('_', ' ')})` : ABSENT),
         clip(name, 40),
         { text: traceId, href: link ?? undefined },
       ]),

@@ -1,7 +1,7 @@
 import type { TokenPart } from '../../attributes.ts';
 import type { Group } from '../summarise/group.ts';
 import type { Change } from '../summarise/growth.ts';
-import type { PerCall, Usage } from '../summarise/tokens.ts';
+import type { Usage } from '../summarise/tokens.ts';
 import { ABSENT, count, estimated, type Format, percent, plural, ratioToOne, signed, times } from './format.ts';
 import { PART_LABELS } from './labels.ts';
 import { type Cell, only, type Section, toned } from './section.ts';
@@ -10,41 +10,31 @@ export const PARTS = Object.keys(PART_LABELS) as TokenPart[];
 
 export function promptSection({ tokens }: Group): Section | null {
   if (tokens.calls === 0) return null;
-  const { estimated: parts, reported } = tokens;
-  const row = (label: string, { mean, calls }: PerCall, format: Format, source: string) => [
-    label,
-    format(mean),
-    '',
-    calls ? count(calls) : ABSENT,
-    calls ? source : '',
-  ];
-  const estimate = (label: string, figure: PerCall, format = count) =>
-    row(label, figure, estimated(format), 'estimate');
-  const fact = (label: string, figure: PerCall) => row(label, figure, count, 'reported');
-  const whole = PARTS.reduce((total, part) => total + (parts[part].mean ?? 0), 0);
-  const partRow = (part: TokenPart) =>
-    (estimate(PART_LABELS[part], parts[part]) as Cell[]).with(2, {
-      text: '',
-      bar: (parts[part].mean ?? 0) / whole || 0,
-    });
+  const { calls, estimated: parts, reported } = tokens.prompt;
+  const whole = PARTS.reduce((total, part) => total + (parts[part] ?? 0), 0);
+  const estimate = (label: string, mean: number | null, format: Format = count, bar = 0): Cell[] | false =>
+    Math.abs(mean ?? 0) >= 0.5 && [label, estimated(format)(mean), { text: '', bar }, 'estimate'];
+  const fact = (label: string, mean: number | null) => [label, count(mean), '', mean === null ? '' : 'reported'];
+  const covered = calls < tokens.calls ? `${count(calls)} of ` : '';
   return {
     title: 'What filled the prompt',
     wide: true,
-    covers: `mean tokens per model call; ${plural(tokens.calls, 'call')}; ~ marks an estimate`,
+    covers: `mean tokens per model call; ${covered}${plural(tokens.calls, 'call')}; ~ marks an estimate`,
     table: {
-      head: ['', 'tokens', '', 'calls', 'source'],
-      words: [0, 2, 4],
+      head: ['', 'tokens', '', 'source'],
+      words: [0, 2, 3],
       rows: only<Cell[]>([
-        ...PARTS.map(partRow),
-        parts.toolsUnfiltered.calls && estimate('tool schemas before filtering', parts.toolsUnfiltered),
-        parts.unattributed.calls && estimate('reported input minus the parts', parts.unattributed, signed(count)),
+        ...PARTS.map((part) => estimate(PART_LABELS[part], parts[part], count, (parts[part] ?? 0) / whole)),
+        estimate('reported input minus the parts', parts.unattributed, signed(count)),
         toned('strong', fact('input', reported.input)),
-        reported.cacheRead.calls && fact('  read from cache', reported.cacheRead),
-        reported.cacheCreation.calls && fact('  written to cache', reported.cacheCreation),
+        reported.cacheRead !== null && fact('  read from cache', reported.cacheRead),
+        reported.cacheCreation && fact('  written to cache', reported.cacheCreation),
         toned('strong', fact('output', reported.output)),
-        reported.reasoning.calls && fact('  reasoning', reported.reasoning),
+        reported.reasoning && fact('  reasoning', reported.reasoning),
+        estimate('tool schemas before filtering', parts.toolsUnfiltered),
       ]),
     },
+    notes: only([covered && 'So that the rows add up, calls that lack the parts or a reported input are left out.']),
   };
 }
 

@@ -3,6 +3,7 @@ import type { Group } from '../summarise/group.ts';
 import type { ObjectiveResult } from '../summarise/objective.ts';
 import { baselineOf, type Report } from '../summarise/report.ts';
 import { largestFirst } from '../summarise/wait.ts';
+import { blameChangeSection } from './blame-sections.ts';
 import { ABSENT, clip, count, type Format, ms, percent, plural, points, signed } from './format.ts';
 import { groupLabel, MARK_LABELS } from './labels.ts';
 import { type Cell, only, type Section } from './section.ts';
@@ -11,8 +12,8 @@ import { type Cell, only, type Section } from './section.ts';
 export function verdictSections(report: Report): Section[] {
   return only([
     report.groups.length > 1 && overviewSection(report),
-    ...report.groups.map((group) => group.comparison && comparisonSection(group, group.comparison, report)),
     objectivesSection(report),
+    ...report.groups.flatMap((group) => (group.comparison ? comparisonSections(group, group.comparison, report) : [])),
   ]);
 }
 
@@ -56,6 +57,11 @@ function differenceRow(label: string, figures: Difference, format: Format, forma
   return [label, format(baseline), format(value), change(difference), interval, VERDICTS[verdict]];
 }
 
+function comparisonSections(group: Group, comparison: Comparison, report: Report): Section[] {
+  const figures = comparisonSection(group, comparison, report);
+  return only([figures, blameChangeSection(figures.title, comparison.blame)]);
+}
+
 function comparisonSection(group: Group, comparison: Comparison, report: Report): Section {
   const timeRows = (label: string, { p50, p95 }: Comparison['answerMs']) => [
     differenceRow(`${label} p50`, p50, ms, ms),
@@ -70,11 +76,14 @@ function comparisonSection(group: Group, comparison: Comparison, report: Report)
       words: [0, 5],
       rows: only([
         ...timeRows(MARK_LABELS.answerMs, comparison.answerMs),
+        ...timeRows(MARK_LABELS.visibleMs, comparison.visibleMs),
+        ...timeRows(MARK_LABELS.stallMs, comparison.stallMs),
         ...timeRows(MARK_LABELS.usefulMs, comparison.usefulMs),
         ...timeRows('text in the page', comparison.pageReceivedMs),
         ...timeRows(MARK_LABELS.totalMs, comparison.totalMs),
         differenceRow('errors', comparison.errorRate, percent, points),
         differenceRow('no answer text', comparison.noTextRate, percent, points),
+        differenceRow('froze', comparison.freezeRate, percent, points),
         differenceRow('never useful', comparison.neverUsefulRate, percent, points),
       ]),
     },
@@ -97,7 +106,7 @@ function objectivesSection(report: Report): Section | false {
 function objectiveRow(label: string, result: ObjectiveResult): Cell[] {
   const { met, judged, inTime, late, errors, waitedInVain, neverUseful, leftOut } = result;
   const misses = only([
-    late && `${count(late)} late`,
+    late && `${count(late)} ${result.mark === 'speed' ? 'slow' : 'late'}`,
     errors && plural(errors, 'error'),
     waitedInVain && `${count(waitedInVain)} waited in vain`,
     neverUseful && `${count(neverUseful)} never useful`,
@@ -105,7 +114,9 @@ function objectiveRow(label: string, result: ObjectiveResult): Cell[] {
   return [
     met === null ? { text: 'no data', tone: 'faint' } : { text: met ? 'met' : 'MISSED', tone: met ? 'good' : 'bad' },
     label,
-    `${result.percent}% ${MARK_LABELS[`${result.mark}Ms`]} within ${result.limitMs} ms`,
+    result.mark === 'speed'
+      ? `${result.percent}% at ${result.minPerSecond} output tokens a second`
+      : `${result.percent}% ${MARK_LABELS[`${result.mark}Ms`]} within ${result.limitMs} ms`,
     // Rounded down, so that a near miss does not read as the target.
     judged ? `${Math.floor((inTime * 10_000) / judged) / 100}%` : ABSENT,
     count(judged),

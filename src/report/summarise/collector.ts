@@ -1,14 +1,41 @@
-import { ANSWER, CLIENT, GEN_AI, GROWTH, HTTP_ROUTE, REQUEST_ID, USEFUL_CHECKED } from '../../attributes.ts';
+import {
+  ANSWER,
+  CACHED,
+  CLIENT,
+  COMPRESSED,
+  GEN_AI,
+  GEN_AI_USAGE,
+  GROWTH,
+  HTTP_ROUTE,
+  MARK,
+  PREFIX,
+  REQUEST_ID,
+  USEFUL_CHECKED,
+  WAIT_SPAN,
+} from '../../attributes.ts';
 import { InputError } from '../input-error.ts';
 import { LIMITS } from '../limits.ts';
 import type { TimeWindow } from '../read/source.ts';
 import type { Attributes, Span } from '../span.ts';
 import { flagOf, isModelCall, isPage, isRequest, numberOf, outcomeOf, textOf } from '../span.ts';
+import { earlySharesOf } from '../step-name.ts';
 import { type Basis, basisOf } from './basis.ts';
 import { type By, byOf } from './by.ts';
 import { FigureTable } from './figures.ts';
-import type { CallRecord, Environment, Owner, PageRecord, RequestRecord } from './records.ts';
-import { CALL_FIGURES, ENVIRONMENT_ATTRIBUTES, PAGE_FIGURES, REQUEST_FIGURES, START_US, TOTAL_MS } from './records.ts';
+import type { CallRecord, Environment, ModelName, Owner, PageRecord, RequestRecord } from './records.ts';
+import {
+  CALL_FIGURES,
+  CHANGED_IN,
+  ENVIRONMENT_ATTRIBUTES,
+  IS_COMPRESSED,
+  PAGE_FIGURES,
+  PREFIX_PARTS,
+  REQUEST_FIGURES,
+  START_US,
+  TOTAL_MS,
+  UNBILLED,
+} from './records.ts';
+import { SpanTree, spanKey } from './span-tree.ts';
 
 export interface Selection extends TimeWindow {
   service: string | undefined;
@@ -24,6 +51,7 @@ export class Collector {
   readonly requests: RequestRecord[] = [];
   readonly calls: CallRecord[] = [];
   readonly pages: PageRecord[] = [];
+  readonly tree = new SpanTree();
   /** Every service with a request, selected or not. */
   readonly services = new Set<string>();
   /** Those whose request started outside the window. */
@@ -38,6 +66,7 @@ export class Collector {
   readonly #owners = new Map<string, Owner>();
   readonly #environments = new Map<string, Environment>();
   readonly #bases = new Map<string, Basis>();
+  readonly #models = new Map<string, ModelName>();
   readonly #tables = { requests: new FigureTable(), calls: new FigureTable(), pages: new FigureTable() };
 
   readonly #selection: Selection;
@@ -56,7 +85,7 @@ export class Collector {
     if (isPage(span)) this.#addPage(span);
     else if ((this.#selection.service ?? span.service) !== span.service) return;
     else if (request) this.#addRequest(span);
-    else if (isModelCall(span)) this.calls.push(this.#callOf(span, this.#sharedOwner(span)));
+    else if (span.name !== WAIT_SPAN) this.#addInner(span);
 
     // Any span counts: one that is full may have lost the very attribute by which we know it as ours.
     if (span.droppedAttributes > 0 && inWindow(this.#selection, span.startUs))
@@ -68,6 +97,13 @@ export class Collector {
       `over the limit of ${this.#maxKept.toLocaleString('en-US')} request, model and page spans. ` +
         'Choose one --service, or read fewer files or a shorter time from Jaeger.',
     );
+  }
+
+  #addInner(span: Span): void {
+    const call = isModelCall(span) ? this.#callOf(span, this.#sharedOwner(span)) : undefined;
+    if (call) this.calls.push(call);
+    // A request that lacks a step is left out of the blame, and the report says so.
+    if (this.tree.size < LIMITS.linkedSpans) this.tree.add(span, call?.row);
   }
 
   #addRequest(span: Span): void {
@@ -83,7 +119,8 @@ export class Collector {
     const row = store(table, span, REQUEST_FIGURES);
     table.set(row, TOTAL_MS, span.durationUs / 1000);
     const basis = basisOf(span);
-    const route = textOf(span, HTTP_ROUTE);
+    const earlyShares = earlySharesOf(span).map(([id, ms]) => [spanKey(span, id), ms] as const);
+    if (flagOf(span, COMPRESSED)) table.set(row, IS_COMPRESSED, 1);
     this.requests.push({
       table,
       row,
@@ -97,9 +134,11 @@ export class Collector {
       conversationId: textOf(span, GEN_AI.conversationId),
       environment: this.#environmentOf(span.resource),
       basis: shared(this.#bases, `${basis.from} ${basis.at}`, () => basis),
-      route: route && shared(this.#names, route, () => route),
+      route: this.#name(textOf(span, HTTP_ROUTE)),
       value,
-      answerSpanId: this.#by && textOf(span, ANSWER.spanId),
+      answerSpanId: textOf(span, ANSWER.spanId),
+      author: this.#name(textOf(span, ANSWER.node) ?? textOf(span, ANSWER.model)),
+      earlyShares: earlyShares.length ? new Map(earlyShares) : undefined,
       lastCall: isCallToo ? this.#callOf(span, owner) : undefined,
       page: undefined,
     });
@@ -108,7 +147,18 @@ export class Collector {
   #callOf(span: Span, owner: Owner): CallRecord {
     const table = this.#tables.calls;
     const row = store(table, span, CALL_FIGURES);
-    return { table, row, owner, spanId: span.spanId, value: this.#by?.ofCall(span), previous: undefined };
+    const [provider, requested, responded] = [GEN_AI.provider, GEN_AI.requestModel, GEN_AI.responseModel].map((name) =>
+      textOf(span, name),
+    );
+    const model = shared(this.#models, `${provider}\0${requested}\0${responded}`, () => ({
+      provider,
+      requested,
+      responded,
+    }));
+    const changedIn = (PREFIX_PARTS as readonly unknown[]).indexOf(textOf(span, PREFIX.changedIn));
+    if (changedIn >= 0) table.set(row, CHANGED_IN, changedIn);
+    if (isUnbilled(span)) table.set(row, UNBILLED, 1);
+    return { table, row, owner, model, spanId: span.spanId, value: this.#by?.ofCall(span), previous: undefined };
   }
 
   #addPage(span: Span): void {
@@ -123,6 +173,10 @@ export class Collector {
       hidden: flagOf(span, CLIENT.hidden),
       requests: 0,
     });
+  }
+
+  #name(name: string | undefined): string | undefined {
+    return name && shared(this.#names, name, () => name);
   }
 
   #sharedOwner(span: Span): Owner {
@@ -144,6 +198,11 @@ export function tooManyGroups(by: string | undefined): InputError {
   return new InputError(`--by ${by} has more values than the limit of ${LIMITS.groups}. Group by something coarser.`);
 }
 
+function isUnbilled(call: Span): boolean {
+  const gaveNothing = !call.attributes.has(MARK.chunk.attribute) && !call.attributes.has(GEN_AI_USAGE.input);
+  return flagOf(call, CACHED) || (outcomeOf(call) === 'error' && gaveNothing);
+}
+
 function ownerOf(span: Span): Owner {
   return { traceId: span.traceId, service: span.service, requestId: textOf(span, REQUEST_ID), requests: undefined };
 }
@@ -157,8 +216,7 @@ function store(table: FigureTable, span: Span, names: ReadonlySet<string>): numb
   const row = table.addRow();
   table.set(row, START_US, span.startUs);
   for (const name of span.attributes.keys()) {
-    const value = names.has(name) ? numberOf(span, name) : undefined;
-    if (value !== undefined) table.set(row, name, value);
+    if (names.has(name)) table.set(row, name, numberOf(span, name));
   }
   return row;
 }

@@ -1,9 +1,12 @@
 import { MARK } from '../../attributes.ts';
+import { type BlameChange, blameChanges } from './blame.ts';
 import { figure, type Total, totalOf } from './figures.ts';
+import type { Measures } from './group.ts';
 import { differenceOf, type Interval, percentileInterval, rateInterval } from './intervals.ts';
-import { isFinished, PAGE_MARKS, type ReadMs, SERVER_MARKS } from './marks.ts';
+import { isFinished, isFrozen, PAGE_MARKS, type ReadMs, SERVER_MARKS } from './marks.ts';
 import { sampleOf } from './percentiles.ts';
 import type { RequestRecord } from './records.ts';
+import { type Overall, overallOf } from './regression.ts';
 
 export type Verdict = 'lower' | 'higher' | 'no_clear_difference' | 'too_few';
 
@@ -18,6 +21,11 @@ export interface Difference {
 }
 
 export interface Comparison {
+  overall: Overall;
+  blame: BlameChange[];
+  visibleMs: PercentileDifferences;
+  stallMs: PercentileDifferences;
+  freezeRate: Difference;
   answerMs: PercentileDifferences;
   usefulMs: PercentileDifferences;
   totalMs: PercentileDifferences;
@@ -34,7 +42,15 @@ type Test = (request: RequestRecord) => boolean;
 /** Below this, "no clear difference" in a rate would say little: 0 of 29 allows a true rate of 12%. */
 const MIN_FOR_RATE = 30;
 
-export function compare(requests: Requests, baseline: Requests): Comparison {
+export interface Side {
+  requests: Requests;
+  measures: Measures;
+}
+
+export function compare(
+  { requests, measures }: Side,
+  { requests: baseline, measures: baselineMeasures }: Side,
+): Comparison {
   function percentiles(read: ReadMs): PercentileDifferences {
     const [ours, theirs] = [sampleOf(requests, read), sampleOf(baseline, read)];
     const at = (percent: number) => judge(percentileInterval(ours, percent), percentileInterval(theirs, percent), true);
@@ -48,7 +64,9 @@ export function compare(requests: Requests, baseline: Requests): Comparison {
     return judge(intervalOf(ours), intervalOf(theirs), Math.min(ours.count, theirs.count) >= MIN_FOR_RATE);
   }
 
-  return {
+  const differences = {
+    visibleMs: percentiles(SERVER_MARKS.visibleMs),
+    stallMs: percentiles(SERVER_MARKS.stallMs),
     answerMs: percentiles(SERVER_MARKS.answerMs),
     usefulMs: percentiles(SERVER_MARKS.usefulMs),
     totalMs: percentiles(SERVER_MARKS.totalMs),
@@ -56,6 +74,12 @@ export function compare(requests: Requests, baseline: Requests): Comparison {
     errorRate: rate((request) => request.outcome === 'error'),
     noTextRate: rate((request) => request.outcome === 'completed_without_answer_text'),
     neverUsefulRate: rate(isNeverUseful, wasCheckedToTheEnd),
+    freezeRate: rate(isFrozen, (request) => SERVER_MARKS.stallMs(request) !== undefined),
+  };
+  return {
+    overall: overallOf(differences, measures, baselineMeasures),
+    blame: blameChanges(measures.blame, baselineMeasures.blame),
+    ...differences,
   };
 }
 

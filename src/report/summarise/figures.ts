@@ -9,7 +9,8 @@ export class FigureTable {
     return this.#rows++;
   }
 
-  set(row: number, name: string, value: number): void {
+  set(row: number, name: string, value: number | undefined): void {
+    if (value === undefined) return;
     const blocks = this.#columns.get(name) ?? [];
     if (blocks.length === 0) this.#columns.set(name, blocks);
     const index = Math.floor(row / BLOCK_ROWS);

@@ -1,28 +1,35 @@
-import { type Phase, STATUSES, type Status, TIME } from '../../attributes.ts';
+import { STATUSES, type Status, TIME } from '../../attributes.ts';
+import { type Advice, AdviceTally } from '../advice/advise.ts';
 import type { Outcome } from '../span.ts';
 import { type Measured, measuredOf } from './basis.ts';
+import { type Blame, BlameTally } from './blame.ts';
+import { type Cache, type CachedChunkMs, cacheOf } from './cache.ts';
 import { type Comparison, isNeverUseful, wasCheckedToTheEnd } from './compare.ts';
+import { type Cost, costOf } from './cost.ts';
 import { figure, present } from './figures.ts';
 import { type Growth, growthOf } from './growth.ts';
-import { isGuess, isUnobserved, mapValues, PAGE_MARKS, type ReadMs, SERVER_MARKS } from './marks.ts';
+import {
+  isFrozen,
+  isGuess,
+  isUnobserved,
+  mapValues,
+  outputSpeedOf,
+  PAGE_MARKS,
+  type ReadMs,
+  SERVER_MARKS,
+} from './marks.ts';
 import type { ObjectiveResult } from './objective.ts';
 import { curveOf, type Percentiles, percentilesOf, sampleOf } from './percentiles.ts';
-import { ENVIRONMENT_ATTRIBUTES, type RequestRecord, TOTAL_MS } from './records.ts';
+import type { PriceList } from './prices.ts';
+import { callsOf, ENVIRONMENT_ATTRIBUTES, type RequestRecord } from './records.ts';
 import { type Route, routesOf } from './routes.ts';
+import { type SlowRequest, slowestOf } from './slowest.ts';
+import type { SpanTree } from './span-tree.ts';
 import { type Tokens, tokensOf, type Usages, usagesOf } from './tokens.ts';
-import { byAnswerTime, largestFirst, phasesFrom, type Wait, waitOf } from './wait.ts';
+import { byAnswerTime, cohortsAt, type Wait, waitOf } from './wait.ts';
+import { waitingOf } from './waiting.ts';
 
 export type ServerMark = keyof typeof SERVER_MARKS;
-
-export interface SlowRequest {
-  traceId: string;
-  requestId: string | null;
-  name: string;
-  answerMs: number | null;
-  totalMs: number | null;
-  largestPhase: Phase | null;
-  link: string | null;
-}
 
 export interface Measures extends Record<ServerMark, Percentiles> {
   requests: number;
@@ -36,7 +43,16 @@ export interface Measures extends Record<ServerMark, Percentiles> {
   /** Of the requests that had an `isUseful` and ran to their end. */
   useful: { checked: number; never: number };
   page: (Record<keyof typeof PAGE_MARKS, Percentiles> & { requests: number; hidden: number }) | null;
+  /** Answers whose text stopped for `FREEZE_MS` or more. */
+  frozen: number;
+  outputTokensPerSecond: Percentiles;
   wait: Wait | null;
+  /** The requests that `blame` covers. */
+  blamed: number;
+  blame: Blame[];
+  advice: Advice[];
+  cache: Cache;
+  cost: Cost;
   frameworkShare: Percentiles;
   tokens: Tokens;
   usage: Usages;
@@ -55,15 +71,21 @@ export interface Group extends Measures {
   objectives: ObjectiveResult[];
 }
 
-const SLOWEST_LISTED = 5;
+/** What a group's figures need from beyond its own requests. */
+export interface Surroundings {
+  tree: SpanTree;
+  prices: PriceList;
+  cachedChunkMs: CachedChunkMs;
+  jaegerUi: string | undefined;
+}
 
-export function measure(requests: readonly RequestRecord[], jaegerUi: string | undefined): Measures {
+export function measure(requests: readonly RequestRecord[], surroundings: Surroundings): Measures {
   const percentiles = (read: ReadMs) => percentilesOf(sampleOf(requests, read));
   const samples = mapValues(SERVER_MARKS, (read: ReadMs) => sampleOf(requests, read));
   const pages = present(requests, (request) => request.page);
   const hidden = pages.filter((page) => page.hidden).length;
   const ranked = byAnswerTime(requests);
-  const slowest = ranked.slice(-SLOWEST_LISTED).reverse();
+  const calls = requests.flatMap(callsOf);
   return {
     requests: requests.length,
     statuses: countOutcomes(requests),
@@ -74,38 +96,40 @@ export function measure(requests: readonly RequestRecord[], jaegerUi: string | u
     useful: { checked: requests.filter(wasCheckedToTheEnd).length, never: requests.filter(isNeverUseful).length },
     ...mapValues(samples, percentilesOf),
     page: pages.length ? { requests: pages.length, hidden, ...mapValues(PAGE_MARKS, percentiles) } : null,
+    frozen: requests.filter(isFrozen).length,
+    outputTokensPerSecond: percentiles(outputSpeedOf),
     wait: waitOf(ranked),
+    ...blameAndAdvice(ranked, surroundings),
+    cache: cacheOf(calls),
+    cost: costOf(calls, requests.length, surroundings.prices),
     frameworkShare: percentiles((request) => figure(request, TIME.frameworkShare)),
-    tokens: tokensOf(requests),
+    tokens: tokensOf(calls),
     usage: usagesOf(requests),
     growth: growthOf(requests),
-    slowest: slowest.map((request) => slowRequestOf(request, jaegerUi)),
+    slowest: slowestOf(requests, surroundings.jaegerUi),
     environment: environmentOf(requests),
     curves: mapValues(samples, curveOf),
   };
 }
 
-export function traceLink(jaegerUi: string | undefined, traceId: string): string | null {
-  return jaegerUi ? `${jaegerUi}/trace/${encodeURIComponent(traceId)}` : null;
+/** In one pass, so that only one request's steps are objects at a time. */
+function blameAndAdvice(
+  ranked: readonly RequestRecord[],
+  { tree, cachedChunkMs }: Surroundings,
+): Pick<Measures, 'blamed' | 'blame' | 'advice'> {
+  const [blame, advice] = [new BlameTally(), new AdviceTally({ cachedChunkMs })];
+  for (const [rank, request] of ranked.entries()) {
+    const waiting = waitingOf(request, SERVER_MARKS.answerMs(request) as number, tree);
+    blame.add(waiting, cohortsAt(rank, ranked.length));
+    advice.add(waiting);
+  }
+  return { blamed: blame.requests, blame: blame.result(), advice: advice.result() };
 }
 
 function countOutcomes(requests: readonly RequestRecord[]): Measures['statuses'] {
   const counts: Partial<Record<Outcome, number>> = Object.fromEntries(STATUSES.map((status) => [status, 0]));
   for (const { outcome } of requests) counts[outcome] = (counts[outcome] ?? 0) + 1;
   return counts as Measures['statuses'];
-}
-
-function slowRequestOf(request: RequestRecord, jaegerUi: string | undefined): SlowRequest {
-  const { traceId, requestId = null } = request.owner;
-  return {
-    traceId,
-    requestId,
-    name: request.name,
-    answerMs: SERVER_MARKS.answerMs(request) ?? null,
-    totalMs: figure(request, TOTAL_MS) ?? null,
-    largestPhase: largestFirst(phasesFrom((name) => figure(request, name)))[0]?.[0] ?? null,
-    link: traceLink(jaegerUi, traceId),
-  };
 }
 
 function environmentOf(requests: readonly RequestRecord[]): Record<string, string[]> {

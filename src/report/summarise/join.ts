@@ -1,8 +1,12 @@
+import { NODE } from '../../attributes.ts';
 import { groupByKey } from '../group-by-key.ts';
 import { pageOf } from '../outside-server.ts';
+import { firstWhere } from './bisect.ts';
 import { type Collector, inWindow, type Selection } from './collector.ts';
 import { figure, type Row } from './figures.ts';
-import { callsOf, type PageRecord, type RequestRecord, type SpanRecord, START_US } from './records.ts';
+import { answerCallOf, type PageRecord, type RequestRecord, type SpanRecord, START_US } from './records.ts';
+import type { SpanTree } from './span-tree.ts';
+import { stepsOf } from './steps.ts';
 
 export interface Joined {
   /** In order of start. */
@@ -19,7 +23,10 @@ export function startOf(row: Row): number {
 export function join(collector: Collector, selection: Selection): Joined {
   const [requests, pages] = [distinct(collector.requests), distinct(collector.pages)];
   const callsWithoutRequest = joinCalls(requests, collector, selection);
-  for (const request of requests) request.value ??= valueFromCall(request);
+  const isByNode = selection.by === 'node' || selection.by === NODE;
+  for (const request of selection.by === undefined ? [] : requests) {
+    request.value ??= valueFromCall(request) ?? (isByNode ? nodeOf(request, collector.tree) : undefined);
+  }
   const unjoined = joinPages(requests, pages).filter((page) => inWindow(selection, startOf(page)));
   // With one service chosen, the other pages may well have requests.
   return { requests, callsWithoutRequest, pagesWithoutRequest: selection.service === undefined ? unjoined.length : 0 };
@@ -61,13 +68,7 @@ function joinCalls(requests: readonly RequestRecord[], { calls, excluded }: Coll
 
 /** By bisection: a batch job can have thousands of requests in one trace under one id. */
 function lastStartedBy(requests: readonly RequestRecord[], timeUs: number): RequestRecord | undefined {
-  let [low, high] = [0, requests.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (startOf(requests[middle] as RequestRecord) <= timeUs) low = middle + 1;
-    else high = middle;
-  }
-  return requests[low - 1];
+  return requests[firstWhere(requests.length, (index) => startOf(requests[index] as RequestRecord) > timeUs) - 1];
 }
 
 /**
@@ -76,8 +77,17 @@ function lastStartedBy(requests: readonly RequestRecord[], timeUs: number): Requ
  */
 function valueFromCall(request: RequestRecord): string | undefined {
   const { answerSpanId, outcome, lastCall } = request;
-  if (answerSpanId !== undefined) return callsOf(request).find((call) => call.spanId === answerSpanId)?.value;
+  if (answerSpanId !== undefined) return answerCallOf(request)?.value;
   return outcome === 'completed' ? undefined : lastCall?.value;
+}
+
+/** The answer's node or, for a request that did not complete, the node that failed or else the one that it ended in. */
+function nodeOf(request: RequestRecord, tree: SpanTree): string | undefined {
+  const steps = stepsOf(request, tree).sort((a, b) => a.startMs - b.startMs);
+  const answer = steps.find(({ isAnswer }) => isAnswer);
+  if (answer || request.outcome === 'completed') return answer?.node;
+  const inNodes = steps.filter(({ node }) => node !== undefined);
+  return (inNodes.findLast(({ hasFailed }) => hasFailed) ?? inNodes.at(-1))?.node;
 }
 
 /** Returns the pages that have no request. */

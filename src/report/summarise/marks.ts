@@ -1,4 +1,4 @@
-import { CLIENT, MARK, type SelectedBy } from '../../attributes.ts';
+import { CLIENT, FLOW, MARK, type SelectedBy } from '../../attributes.ts';
 import { outsideServer, type PageAndServer } from '../outside-server.ts';
 import { figure } from './figures.ts';
 import { type RequestRecord, TOTAL_MS } from './records.ts';
@@ -28,12 +28,23 @@ const unlessGuessed =
 /** Each gives a request's time, or nothing if the request is not part of that sample. */
 export const SERVER_MARKS = {
   chunkMs: (request) => figure(request, MARK.chunk.attribute),
+  visibleMs: (request) => figure(request, MARK.visible.attribute),
   answerMs: unlessGuessed(MARK.answer.attribute),
   guessedAnswerMs: (request) => (isGuess(request) ? figure(request, MARK.answer.attribute) : undefined),
   usefulMs: unlessGuessed(MARK.useful.attribute),
+  stallMs: unlessGuessed(FLOW.stallMs),
   // A quick failure is not a quick request.
   totalMs: (request) => (isFinished(request) ? figure(request, TOTAL_MS) : undefined),
 } satisfies Record<string, ReadMs>;
+
+export const outputSpeedOf = unlessGuessed(FLOW.outputTokensPerSecond);
+
+/** A gap this long reads as a freeze, and no longer as slow writing. */
+export const FREEZE_MS = 1000;
+
+export function isFrozen(request: RequestRecord): boolean {
+  return (SERVER_MARKS.stallMs(request) ?? 0) >= FREEZE_MS;
+}
 
 export const PAGE_MARKS = {
   receivedMs: ({ page }) => page && figure(page, CLIENT.received),

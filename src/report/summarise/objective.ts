@@ -1,13 +1,15 @@
 import { MARK } from '../../attributes.ts';
 import { isNeverUseful } from './compare.ts';
 import { figure } from './figures.ts';
-import { isGuess, isUnobserved } from './marks.ts';
+import { isGuess, isUnobserved, outputSpeedOf, SERVER_MARKS } from './marks.ts';
 import { type RequestRecord, TOTAL_MS } from './records.ts';
 
 export interface Objective {
-  mark: 'answer' | 'useful' | 'total';
+  mark: 'answer' | 'visible' | 'useful' | 'total' | 'stall' | 'speed';
   percent: number;
-  limitMs: number;
+  /** Null for `speed`, which has `minPerSecond`. */
+  limitMs: number | null;
+  minPerSecond?: number;
 }
 
 const VERDICTS = ['inTime', 'late', 'errors', 'waitedInVain', 'neverUseful', 'leftOut'] as const;
@@ -29,19 +31,29 @@ export function judgeObjective(objective: Objective, requests: readonly RequestR
   return { ...objective, met, judged, ...counts };
 }
 
-function verdictOf(request: RequestRecord, { mark, limitMs }: Objective): Verdict {
+function verdictOf(request: RequestRecord, objective: Objective): Verdict {
+  const { mark } = objective;
+  const limitMs = objective.limitMs ?? Infinity;
   if (mark === 'useful' && !request.usefulChecked) return 'leftOut';
   if (request.outcome === 'error') return 'errors';
+  if (mark === 'stall' || mark === 'speed') return flowVerdictOf(request, objective);
   const ranPastLimit = (figure(request, TOTAL_MS) ?? 0) > limitMs;
   const gaveUp = request.outcome === 'aborted' || request.outcome === 'abandoned';
   if (mark === 'total' && !gaveUp) return ranPastLimit ? 'late' : 'inTime';
 
   const markMs = mark === 'total' ? undefined : figure(request, MARK[mark].attribute);
   if (markMs !== undefined) {
-    if (isGuess(request)) return 'leftOut';
+    if (isGuess(request) && mark !== 'visible') return 'leftOut';
     return markMs > limitMs ? 'late' : 'inTime';
   }
   if (mark === 'useful' && isNeverUseful(request)) return 'neverUseful';
   if (mark !== 'total' && isUnobserved(request)) return 'leftOut';
   return ranPastLimit ? 'waitedInVain' : 'leftOut';
+}
+
+/** An answer in one piece has neither a stall nor a speed. */
+function flowVerdictOf(request: RequestRecord, { limitMs, minPerSecond = 0 }: Objective): Verdict {
+  const value = limitMs === null ? outputSpeedOf(request) : SERVER_MARKS.stallMs(request);
+  if (value === undefined) return 'leftOut';
+  return value >= minPerSecond && value <= (limitMs ?? Infinity) ? 'inTime' : 'late';
 }

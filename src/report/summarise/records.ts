@@ -1,16 +1,22 @@
 import {
+  ATTEMPTS,
+  CHUNKS,
   CLIENT,
   DROPPED_RUNS,
+  FLOW,
   GEN_AI_USAGE,
   GROWTH,
   IMAGE_USAGE,
   LLM_USAGE,
   MARK,
+  PREFIX,
   TIME,
   TOKEN_PART,
   TOKENS,
   USAGE,
   WAIT,
+  WAITED,
+  WAITED_MS,
 } from '../../attributes.ts';
 import type { Outcome } from '../span.ts';
 import type { Basis } from './basis.ts';
@@ -44,12 +50,24 @@ export interface RequestRecord extends SpanRecord {
   /** The value of `--by`. */
   value: string | undefined;
   answerSpanId: string | undefined;
+  /** The node that gave the answer, or else its model. */
+  author: string | undefined;
+  /** By `spanKey`, the shares of its wait that their spans do not carry. */
+  earlyShares: ReadonlyMap<number, number> | undefined;
   /** The calls form a chain, as an array for each request would take more memory than the calls themselves. */
   lastCall: CallRecord | undefined;
   page: PageRecord | undefined;
 }
 
+export interface ModelName {
+  provider: string | undefined;
+  requested: string | undefined;
+  responded: string | undefined;
+}
+
 export interface CallRecord extends SpanRecord {
+  /** One object for all the calls of a model. */
+  model: ModelName;
   /** The value of `--by`, for a request that lacks it. */
   value: string | undefined;
   previous: CallRecord | undefined;
@@ -70,19 +88,36 @@ export function callsOf(request: RequestRecord): CallRecord[] {
   return calls;
 }
 
+/** A call outside any request is its own answer. */
+export function answerCallOf({ lastCall, answerSpanId, spanId }: RequestRecord): CallRecord | undefined {
+  let call = lastCall;
+  while (call && call.spanId !== (answerSpanId ?? spanId)) call = call.previous;
+  return call;
+}
+
 export type Environment = Readonly<Record<string, string>>;
 
 /** Figures that are no attribute. */
 export const START_US = 'start';
 export const TOTAL_MS = 'total';
+/** 1 where the response was compressed. */
+export const IS_COMPRESSED = 'compressed';
+/** 1 for a call that a cache of the application's answered, or that failed before any chunk. */
+export const UNBILLED = 'unbilled';
+/** An index into `PREFIX_PARTS`. */
+export const CHANGED_IN = 'changed in';
+export const PREFIX_PARTS = ['tools', 'system'] as const;
 
 export const REQUEST_FIGURES: ReadonlySet<string> = new Set([
   ...[MARK.chunk, MARK.visible, MARK.answer, MARK.useful].map((mark) => mark.attribute),
-  ...[WAIT, USAGE, LLM_USAGE, IMAGE_USAGE].flatMap((names) => Object.values(names)),
+  ...[WAIT, FLOW, USAGE, LLM_USAGE, IMAGE_USAGE].flatMap((names) => Object.values(names)),
   TIME.frameworkShare,
   GROWTH.ratio,
   GROWTH.tokens,
   DROPPED_RUNS,
+  CHUNKS,
+  WAITED_MS,
+  WAITED.outside,
 ]);
 
 export const CALL_FIGURES: ReadonlySet<string> = new Set([
@@ -90,6 +125,9 @@ export const CALL_FIGURES: ReadonlySet<string> = new Set([
   ...Object.values(GEN_AI_USAGE),
   TOKENS.toolsUnfiltered,
   TOKENS.unattributed,
+  ...[MARK.chunk, MARK.reasoning, MARK.toolCall].map((mark) => mark.attribute),
+  ATTEMPTS,
+  PREFIX.stableTokens,
 ]);
 
 export const PAGE_FIGURES: ReadonlySet<string> = new Set([CLIENT.received, CLIENT.dom, CLIENT.paint]);

@@ -4,18 +4,22 @@ import { InputError } from '../input-error.ts';
 import { LIMITS } from '../limits.ts';
 import type { Source } from '../read/source.ts';
 import { areAlike, describeBasis } from './basis.ts';
+import { cachedChunkTimes } from './cache.ts';
 import { Collector, type Selection, tooManyGroups } from './collector.ts';
 import { compare } from './compare.ts';
 import { figure } from './figures.ts';
 import { type Group, measure } from './group.ts';
 import { type Joined, join, startOf } from './join.ts';
 import { judgeObjective, type Objective } from './objective.ts';
-import type { RequestRecord } from './records.ts';
+import { type OwnPrices, PriceList } from './prices.ts';
+import { callsOf, type RequestRecord } from './records.ts';
+import type { SpanTree } from './span-tree.ts';
 
 export interface Question extends Selection {
   baseline: string | undefined;
   objectives: Objective[];
   jaegerUi: string | undefined;
+  ownPrices?: OwnPrices | undefined;
 }
 
 export interface Report {
@@ -32,12 +36,12 @@ export interface Report {
 /** The key of the requests that lack the attribute of `--by`. */
 const NO_VALUE = '(none)';
 
-export async function buildReport(source: Source, question: Question): Promise<Report> {
-  const { requests, warnings } = await readRequests(source, question);
+export async function buildReport(source: Pick<Source, 'name' | 'read'>, question: Question): Promise<Report> {
+  const { requests, tree, warnings } = await readRequests(source, question);
   const iso = (ms: number | undefined) => (ms === undefined ? null : new Date(ms).toISOString());
   const started = (request: RequestRecord | undefined) => iso(request && startOf(request) / 1000);
   const { fromMs, toMs, by = null, baseline = null } = question;
-  const groups = groupsOf(requests, question);
+  const groups = groupsOf(requests, tree, question);
   return {
     source: source.name,
     window: { from: iso(fromMs), to: iso(toMs), first: started(requests[0]), last: started(requests.at(-1)) },
@@ -71,17 +75,19 @@ function unlikeWaits({ key, measured: [usual, ...others] }: Group, baseline: Gro
   return warnings;
 }
 
-async function readRequests(source: Source, question: Question) {
+async function readRequests(source: Pick<Source, 'read'>, question: Question) {
   const collector = new Collector(question);
   const warnings = await source.read((span) => collector.add(span));
   const joined = join(collector, question);
   const gaps = gapsIn(joined, collector, question);
   // Model calls show that the instrumentation is registered and the selection is right: only their requests are missing.
   if (joined.requests.length === 0 && joined.callsWithoutRequest === 0) gaps.unshift(whyEmpty(collector, question));
-  return { requests: joined.requests, warnings: [...warnings, ...gaps] };
+  return { requests: joined.requests, tree: collector.tree, warnings: [...warnings, ...gaps] };
 }
 
-function groupsOf(all: readonly RequestRecord[], { by, baseline, objectives, jaegerUi }: Question): Group[] {
+function groupsOf(all: readonly RequestRecord[], tree: SpanTree, question: Question): Group[] {
+  const { by, baseline, objectives, jaegerUi } = question;
+  const prices = new PriceList(question.ownPrices);
   const keyOf = ({ owner, value }: RequestRecord) => (by === undefined ? owner.service : (value ?? NO_VALUE));
   const keys = new Set(all.map(keyOf));
   if (by !== undefined && keys.size - Number(keys.has(NO_VALUE)) > LIMITS.groups) throw tooManyGroups(by);
@@ -90,14 +96,20 @@ function groupsOf(all: readonly RequestRecord[], { by, baseline, objectives, jae
   }
 
   const groups = [...groupByKey(all, (request) => request.owner.service)].flatMap(([service, ofService]) => {
-    const byKey = groupByKey(ofService, keyOf);
-    const base = baseline === undefined ? undefined : byKey.get(baseline);
-    return [...byKey].map(([key, requests]) => ({
+    // What a cache saves shows only beside calls that had one, which may be the baseline's.
+    const surroundings = { tree, prices, jaegerUi, cachedChunkMs: cachedChunkTimes(ofService.flatMap(callsOf)) };
+    const sides = [...groupByKey(ofService, keyOf)].map(([key, requests]) => ({
       key,
+      requests,
+      measures: measure(requests, surroundings),
+    }));
+    const base = sides.find(({ key }) => key === baseline);
+    return sides.map((side) => ({
+      key: side.key,
       service,
-      ...measure(requests, jaegerUi),
-      comparison: base && base !== requests ? compare(requests, base) : null,
-      objectives: objectives.map((objective) => judgeObjective(objective, requests)),
+      ...side.measures,
+      comparison: base && base !== side ? compare(side, base) : null,
+      objectives: objectives.map((objective) => judgeObjective(objective, side.requests)),
     }));
   });
   const place = ({ key }: Group) => (key === baseline ? -1 : Number(key === NO_VALUE));

@@ -1,7 +1,7 @@
 import { GEN_AI_USAGE, IMAGE_USAGE, LLM_USAGE, TOKEN_PART, TOKENS, type TokenPart, USAGE } from '../../attributes.ts';
 import { figure, type Row, totalOf } from './figures.ts';
 import { mapValues } from './marks.ts';
-import { callsOf, type RequestRecord } from './records.ts';
+import type { CallRecord, RequestRecord } from './records.ts';
 
 /** The mean over the calls that have the figure. */
 export interface PerCall {
@@ -9,8 +9,19 @@ export interface PerCall {
   mean: number | null;
 }
 
+/** Means over one set of calls, so that the parts and `unattributed` add up to the input. */
+export interface Prompt {
+  /** Those that have both parts and a reported input or, if none has, those that have either. */
+  calls: number;
+  estimated: Record<keyof typeof ESTIMATES, number | null>;
+  reported: Record<keyof typeof GEN_AI_USAGE, number | null>;
+}
+
+const ESTIMATES = { ...TOKEN_PART, toolsUnfiltered: TOKENS.toolsUnfiltered, unattributed: TOKENS.unattributed };
+
 export interface Tokens {
   calls: number;
+  prompt: Prompt;
   estimated: Record<TokenPart | 'toolsUnfiltered' | 'unattributed', PerCall>;
   reported: Record<keyof typeof GEN_AI_USAGE, PerCall>;
 }
@@ -43,14 +54,36 @@ interface UsageNames {
   inputOutputRatio: string;
 }
 
-export function tokensOf(requests: readonly RequestRecord[]): Tokens {
-  const calls = requests.flatMap(callsOf);
+export function tokensOf(calls: readonly CallRecord[]): Tokens {
   const perCall = (name: string): PerCall => {
     const { count, mean } = totalOf(calls, (call) => figure(call, name));
     return { calls: count, mean };
   };
-  const estimates = { ...TOKEN_PART, toolsUnfiltered: TOKENS.toolsUnfiltered, unattributed: TOKENS.unattributed };
-  return { calls: calls.length, estimated: mapValues(estimates, perCall), reported: mapValues(GEN_AI_USAGE, perCall) };
+  return {
+    calls: calls.length,
+    prompt: promptOf(calls),
+    estimated: mapValues(ESTIMATES, perCall),
+    reported: mapValues(GEN_AI_USAGE, perCall),
+  };
+}
+
+function promptOf(all: readonly CallRecord[]): Prompt {
+  const having = (calls: readonly CallRecord[], name: string) => {
+    const found = calls.filter((call) => figure(call, name) !== undefined);
+    return found.length ? found : calls;
+  };
+  const calls = having(having(all, TOKEN_PART.context), GEN_AI_USAGE.input);
+  // A call that reports no cached tokens adds none, so those are a share of the same input.
+  const mean = (name: string) => {
+    const { sum } = totalOf(calls, (call) => figure(call, name));
+    return sum === null ? null : sum / calls.length;
+  };
+  const overOwnCalls = (name: string) => totalOf(calls, (call) => figure(call, name)).mean;
+  return {
+    calls: calls.length,
+    estimated: { ...mapValues(ESTIMATES, mean), toolsUnfiltered: overOwnCalls(TOKENS.toolsUnfiltered) },
+    reported: { ...mapValues(GEN_AI_USAGE, mean), output: overOwnCalls(GEN_AI_USAGE.output) },
+  };
 }
 
 export function usagesOf(requests: readonly RequestRecord[]): Usages {

@@ -1,9 +1,11 @@
-import { type Phase, WAIT } from '../../attributes.ts';
+import { GEN_AI_USAGE, MARK, type Phase, WAIT } from '../../attributes.ts';
 import { figure, totalOf } from './figures.ts';
 import { SERVER_MARKS } from './marks.ts';
-import type { RequestRecord } from './records.ts';
+import { answerCallOf, type RequestRecord } from './records.ts';
 
-export type Phases = Partial<Record<Phase, number>>;
+/** The spans' phases, and the part of `provider` and `blank` that holds reasoning which was billed but not streamed. */
+export type ShownPhase = Phase | 'hidden_reasoning';
+export type Phases = Partial<Record<ShownPhase, number>>;
 
 /** Means, because they add up and percentiles do not. */
 export interface Cohort {
@@ -18,46 +20,74 @@ export interface Wait {
   /** The slowest tenth. */
   slow: Cohort;
 }
+export type CohortName = keyof Wait;
 
-export const PHASES = Object.keys(WAIT) as Phase[];
+type Read = (attribute: string) => number | undefined;
 
-export function phasesFrom(read: (attribute: string) => number | null | undefined): Phases {
+const SPAN_PHASES = Object.keys(WAIT) as Phase[];
+export const PHASES: ShownPhase[] = SPAN_PHASES.flatMap((phase) =>
+  phase === 'reasoning' ? [phase, 'hidden_reasoning'] : phase,
+);
+
+export function phasesFrom(ofRequest: Read, ofAnswerCall: Read): Phases {
   const phases: Phases = {};
-  for (const phase of PHASES) {
-    const ms = read(WAIT[phase]);
+  for (const phase of SPAN_PHASES) {
+    const ms = ofRequest(WAIT[phase]);
     if (ms) phases[phase] = ms;
   }
-  return phases;
+  if (!ofAnswerCall(GEN_AI_USAGE.reasoning) || ofAnswerCall(MARK.reasoning.attribute) !== undefined) return phases;
+
+  // Some providers open the stream and then think. Others think first, which cannot be told from their own delay.
+  const { provider = 0, blank = 0, ...others } = phases;
+  if (provider + blank === 0) return phases;
+  return blank > provider && provider > 0
+    ? { ...others, provider, hidden_reasoning: blank }
+    : { ...others, hidden_reasoning: provider + blank };
 }
 
-export function largestFirst(phases: Phases): [Phase, number][] {
-  return (Object.entries(phases) as [Phase, number][]).sort((a, b) => b[1] - a[1]);
+export function phasesOf(request: RequestRecord): Phases {
+  const call = answerCallOf(request);
+  return phasesFrom(
+    (name) => figure(request, name),
+    (name) => call && figure(call, name),
+  );
 }
 
-/** The requests with an answer mark, quickest first. */
+export function largestFirst(phases: Phases): [ShownPhase, number][] {
+  return (Object.entries(phases) as [ShownPhase, number][]).sort((a, b) => b[1] - a[1]);
+}
+
+/** The requests whose wait is cut into phases, quickest first. */
 export function byAnswerTime(requests: readonly RequestRecord[]): RequestRecord[] {
   const { answerMs } = SERVER_MARKS;
+  const hasPhases = (request: RequestRecord) => SPAN_PHASES.some((phase) => figure(request, WAIT[phase]) !== undefined);
   return requests
-    .filter((request) => answerMs(request) !== undefined)
+    .filter((request) => answerMs(request) !== undefined && hasPhases(request))
     .sort((a, b) => (answerMs(a) ?? 0) - (answerMs(b) ?? 0));
 }
 
-export function waitOf(quickestFirst: readonly RequestRecord[]): Wait | null {
-  const ranked = quickestFirst.filter((request) => PHASES.some((phase) => figure(request, WAIT[phase]) !== undefined));
-  if (ranked.length === 0) return null;
-  const quarter = Math.floor((ranked.length + 1) / 4);
-  return {
-    typical: cohortOf(ranked.slice(quarter, ranked.length - quarter)),
-    slow: cohortOf(ranked.slice(-Math.ceil(ranked.length / 10))),
-  };
+/** The cohorts of the request at `rank`, among `size` that are ranked quickest first. */
+export function cohortsAt(rank: number, size: number): CohortName[] {
+  const quarter = Math.floor((size + 1) / 4);
+  const cohorts: CohortName[] = rank >= quarter && rank < size - quarter ? ['typical'] : [];
+  return rank >= size - Math.ceil(size / 10) ? [...cohorts, 'slow'] : cohorts;
+}
+
+export function waitOf(ranked: readonly RequestRecord[]): Wait | null {
+  const cohort = (name: CohortName) =>
+    cohortOf(ranked.filter((_, rank) => cohortsAt(rank, ranked.length).includes(name)));
+  return ranked.length ? { typical: cohort('typical'), slow: cohort('slow') } : null;
 }
 
 function cohortOf(requests: readonly RequestRecord[]): Cohort {
+  const sums: Phases = {};
+  for (const request of requests) {
+    for (const [phase, ms] of largestFirst(phasesOf(request))) sums[phase] = (sums[phase] ?? 0) + ms;
+  }
+  const means = PHASES.flatMap((phase) => (sums[phase] ? [[phase, sums[phase] / requests.length]] : []));
   return {
     requests: requests.length,
     answerMs: totalOf(requests, SERVER_MARKS.answerMs).mean,
-    phasesMs: phasesFrom(
-      (attribute) => (totalOf(requests, (request) => figure(request, attribute)).sum ?? 0) / requests.length,
-    ),
+    phasesMs: Object.fromEntries(means),
   };
 }

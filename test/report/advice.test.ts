@@ -1,0 +1,98 @@
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { deployedRequest, FAULTS, healthyRequest } from '../../examples/scenarios/faults/faults.ts';
+import { drain, INSTRUCTIONS, startKit } from '../../examples/scenarios/faults/kit.ts';
+import { commandOn, trial } from '../../examples/scenarios/faults/trial.ts';
+import { useTracing } from '../support/tracing.ts';
+import { sleep, useVirtualTime } from '../support/virtual-time.ts';
+
+const tracing = useTracing();
+useVirtualTime();
+vi.setConfig({ testTimeout: 60_000 });
+
+let kit;
+beforeAll(async () => {
+  kit = await startKit(sleep);
+});
+afterAll(() => kit.close());
+
+const groupOf = async () => JSON.parse((await commandOn(tracing.spans, 'report', '--json')).stdout).groups[0];
+
+test.each(FAULTS)('$id predicts what the fix gains: $fault', async (fault) => {
+  const { advice, predictedMs, gainedMs } = await trial(fault, kit, () => tracing.spans.splice(0));
+
+  expect(advice.map(({ id }) => id)).toEqual([fault.id]);
+  expect(gainedMs).toBeGreaterThan(300);
+  expect(Math.abs(predictedMs - gainedMs)).toBeLessThanOrEqual(25);
+});
+
+test('a healthy application gets no advice', async () => {
+  for (let request = 0; request < 4; request++) await healthyRequest(kit);
+
+  expect(await groupOf()).toMatchObject({ advice: [], blamed: 4, frozen: 0, cache: { hitRate: 2048 / 2100 } });
+});
+
+test('after a bad deploy the first 25 lines name the tool, the freezes and the cache, and the gate fails', async () => {
+  for (let index = 0; index < 8; index++) await healthyRequest(kit);
+  for (let index = 0; index < 8; index++) await deployedRequest(kit, index);
+  const args = ['--by', 'version', '--baseline', 'old', '--fail-if-worse', '--slo', 'stall:90%:1s', '--since', '1h'];
+  const { code, stdout } = await commandOn(tracing.spans, 'report', ...args);
+
+  const screen = stdout.split('\n').slice(0, 25).join('\n');
+  expect(screen).toContain('Worse than old: p50 +500 ms');
+  expect(screen).toMatch(/1\. The tool `stock` held up the answer for 900 ms\.\n +Saves ~500 ms/);
+  expect(screen).toMatch(/froze: a stall of 3 s.*\n.*2 of 8 requests/);
+  expect(screen).toMatch(/missed the prompt cache .* system prompt keeps changing\.\n.*\n +Move what varies/);
+  expect(code).toBe(1);
+});
+
+test('blame adds up to the wait, and a saving allows for the next slowest tool', async () => {
+  await deployedRequest(kit, 1);
+  const { blame } = await groupOf();
+
+  expect(blame.filter(({ meanMs }) => meanMs > 1)).toMatchObject([
+    { kind: 'tool', name: 'stock', meanMs: 900, savingMs: expect.closeTo(500) },
+    { kind: 'model', name: 'gpt-4o-mini', node: 'respond', isAnswer: true, meanMs: 200, savingMs: expect.closeTo(200) },
+  ]);
+  const { traceId } = tracing.spans[0].spanContext();
+  const { stdout } = await commandOn(tracing.spans, 'explain', traceId);
+  expect(stdout).toMatch(/900 ms \* .* execute_tool stock/);
+  expect(stdout).not.toMatch(/\* .* execute_tool price/);
+  expect(stdout).toContain('Saves ~500 ms');
+});
+
+test('a call that was never streamed gets a bound, which is called one', async () => {
+  await kit.model(kit.answer({ gapMs: 100 })).invoke('Hi');
+
+  expect((await groupOf()).advice).toMatchObject([{ id: 'held-text', savingMs: null, atMostMs: 1100 }]);
+  expect((await commandOn(tracing.spans, 'report')).stdout).toContain('Saves at most 1,100 ms (a bound)');
+});
+
+test("reasoning before the first chunk is named, with a bound, since the provider's own delay is in it", async () => {
+  await drain(kit.model(kit.answer({ firstMs: 2000, usage: { input: 9, output: 510, reasoning: 500 } })).stream('Hi'));
+
+  const { advice, wait } = await groupOf();
+  expect(advice).toMatchObject([
+    { id: 'reasoning', savingMs: null, atMostMs: 2000, seen: expect.stringContaining('billed but not streamed') },
+  ]);
+  expect(wait.typical.phasesMs).toEqual({ hidden_reasoning: 2000 });
+});
+
+test('a large prompt is named by its largest part, unless it was cached', async () => {
+  const history = [
+    { role: 'user', content: INSTRUCTIONS.repeat(6) },
+    { role: 'assistant', content: 'Yes.' },
+  ];
+  const ask = (cacheRead) =>
+    drain(
+      kit
+        .model(kit.answer({ firstMs: 900, usage: { input: 12_000, output: 10, cacheRead } }))
+        .stream([...history, { role: 'user', content: 'And?' }]),
+    );
+
+  await ask(11_000);
+  expect((await groupOf()).advice).toEqual([]);
+  await ask(0);
+  expect((await groupOf()).advice).toMatchObject([
+    { id: 'large-prompt', savingMs: null, change: expect.stringContaining('history') },
+  ]);
+});
