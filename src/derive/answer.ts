@@ -17,6 +17,9 @@ export interface Answer {
   length: number;
 }
 
+/** Shorter text before a model's is a note, however short the model's is: "Searching the catalogue…", then "Yes." */
+const NOTE_LENGTH = 80;
+
 /**
  * Chooses the answer among the texts that left. Those that are where answers go come first: in a graph's final state,
  * as messages, bare, or under a name such as `answer`. Of these it takes one that is at least half as long as the
@@ -130,7 +133,9 @@ function isWorking(run: Run, { calls, graphs }: Evidence): boolean {
 function isNote(claim: Claim, all: readonly Claim[], { calls }: Evidence): boolean {
   const isSaid = isIn(claim, BARE) || isIn(claim, MESSAGES) || isIn(claim, TOKENS);
   const outweighs = (other: Claim): boolean =>
-    other.call !== undefined && other.at.at >= claim.at.at && (!isSaid || other.length * 2 > claim.length);
+    other.call !== undefined &&
+    other.at.at >= claim.at.at &&
+    (!isSaid || claim.length < Math.max(other.length * 2, NOTE_LENGTH));
   const gaveNothing = ({ end, said, outcome }: Call): boolean =>
     (end?.at ?? Infinity) > claim.at.at && (!said.firstText || isCutShort(outcome));
   return all.some(outweighs) || (!claim.writing && calls.some(gaveNothing));

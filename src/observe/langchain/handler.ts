@@ -3,8 +3,8 @@ import { guarded } from '../../emit/diagnostics.ts';
 import { type Fields, fieldsOf } from '../../fields.ts';
 import type { Defaults } from '../../options.ts';
 import { callbackRuns, type Start } from './callback-runs.ts';
-import { checkCore } from './supported-core.ts';
 import { MODEL_RUN_TYPE } from './model-runnables.ts';
+import { checkCore } from './supported-core.ts';
 
 type Id = string;
 type Rest = [tags?: string[], metadata?: Fields, name?: string];

@@ -256,7 +256,7 @@ export class ModelCall {
         params: modelRequest?.params,
         boundTools: modelRequest?.boundTools,
       };
-      record.runDescribed(scope.id, measureCall(prompt, target, request, retrievals));
+      record.runDescribed(scope.id, measureCall(prompt, target, request, retrievals, record.run(scope.id)));
     }
     if (copy?.consent.captureContent) {
       const message = this.result ?? (outcome?.status === 'completed' ? copy.message() : undefined);

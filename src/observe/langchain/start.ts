@@ -81,8 +81,8 @@ export function watchOutput(scope: Scope, watch: StreamWatch, signal: AbortSigna
   const reply = watch.isFed ? request.record.writingOf(scope.id) : undefined;
   if (reply) handOver.expect(reply);
   watch.attach(scope, {
-    read: (chunk) => {
-      if (request.isMeasured) handOver.chunk(chunk);
+    read: (chunk, waitedMs) => {
+      if (request.isMeasured) handOver.chunk(chunk, waitedMs);
     },
     readerName: 'reading a chunk',
     isConsumer: parent?.kind !== 'wrapper',

@@ -37,10 +37,14 @@ export class StreamedCall extends StreamedRun {
     return this.call.scope;
   }
 
-  protected override yielded(chunk: unknown): void {
+  protected override read(chunk: unknown): void {
     if (this.readsChunks) this.call?.chunk(chunk);
+  }
+
+  protected override yielded(chunk: unknown): void {
     // A stream that gives a chunk straight to its reader asks for the next at once.
-    if (!this.fed?.isAsked) super.yielded(chunk);
+    if (this.fed?.isAsked) this.read(chunk);
+    else super.yielded(chunk);
     this.fed?.feed({ done: false, value: chunk });
   }
 
@@ -68,8 +72,7 @@ export class EventCall extends StreamedCall {
     return scope;
   }
 
-  protected override yielded(event: unknown): void {
+  protected override read(event: unknown): void {
     this.call?.event(event as Fields);
-    super.yielded(event);
   }
 }

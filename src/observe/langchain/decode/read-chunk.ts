@@ -109,7 +109,10 @@ export class ChunkReader {
       const { answer } = messageText(last);
       const content = answer.slice(partials.get(last.id));
       partials.set(last.id, answer.length);
-      this.readSourced({ ...last, content }, { key: String(last.id), node: undefined, isModel: true });
+      this.readSourced(
+        { ...last, content },
+        { key: String(last.id), node: undefined, isModel: true, tags: undefined, metadata: undefined },
+      );
     }
   }
 

@@ -1,11 +1,9 @@
 import { billingFor } from '../../../derive/tokens/billing.ts';
 import { takeRetrieved } from '../../../derive/tokens/take-retrieved.ts';
-import { type CountTokens, countTally, newTally } from '../../../derive/tokens/tally.ts';
-import { toolsIn } from '../decode/read-request.ts';
+import { type CountTokens, countTally, newTally, type Tally } from '../../../derive/tokens/tally.ts';
 import { tallyMessages } from './tally-messages.ts';
 import { tallyParams } from './tally-params.ts';
-import { tallyTools } from './tally-tools.ts';
-import { toolSchemas } from './tool-schemas.ts';
+import { tallySentTools, tallyTools } from './tally-tools.ts';
 
 export type { CountTokens };
 
@@ -35,13 +33,15 @@ export interface Target {
 
 export interface Prompt extends Target {
   messages: readonly unknown[];
+  /** The tally of the tools in `params`, where the caller has made it already. */
+  tools?: Tally | undefined;
   /** Texts to look for. A function gives them in rounds, and may ask how much of the prompt is still unexplained. */
   retrieved?: readonly string[] | ((unexplained: () => number) => Iterable<readonly string[]>) | undefined;
 }
 
 /** Throws if `countTokens` throws or returns no count. */
 export function measurePrompt(prompt: Prompt, countTokens?: CountTokens): PromptParts {
-  const { messages, params, model, provider, retrieved, boundTools } = prompt;
+  const { messages, params, model, provider, retrieved } = prompt;
   const billing = billingFor(model, provider);
   const tallies = tallyMessages(messages, billing);
   if (params) tallyParams(tallies, params, billing);
@@ -54,11 +54,10 @@ export function measurePrompt(prompt: Prompt, countTokens?: CountTokens): Prompt
   for (const texts of typeof retrieved === 'function' ? retrieved(unexplained) : [retrieved ?? []]) {
     if (texts.length > 0) found.texts = found.texts.concat(takeRetrieved(parts, texts).texts);
   }
-  const tools = toolsIn(params) ?? (Array.isArray(boundTools) ? toolSchemas(boundTools) : undefined);
   const counter = { tokenizer: billing.tokenizer, model, countTokens };
   return {
     system: countTally(system, counter),
-    tools: tools ? measureTools(tools, prompt, countTokens) : 0,
+    tools: countTally(prompt.tools ?? tallySentTools(prompt, billing), counter),
     history: countTally(history, counter),
     retrieved: countTally(found, counter),
     context: countTally(context, counter),

@@ -2,7 +2,10 @@ import type { Billing } from '../../../derive/tokens/billing.ts';
 import { addText, newTally, type Tally } from '../../../derive/tokens/tally.ts';
 import { SPACED, tallyJson } from '../../../derive/tokens/tally-json.ts';
 import { type Fields, fieldsOf, isFields } from '../../../fields.ts';
+import { toolsIn } from '../decode/read-request.ts';
+import type { Target } from './measure-prompt.ts';
 import { COMMENT, tallyDeclaration } from './tally-declaration.ts';
+import { toolSchemas } from './tool-schemas.ts';
 
 /** Gemini's own tools, and Bedrock's entries that are no tool of the application's, are known by their one key. */
 const PROVIDERS_KEY =
@@ -26,6 +29,11 @@ export function tallyTools(tools: readonly unknown[], params: Fields | undefined
   }
   if (tally.texts.length > 0) tally.framing += preamble(tools, params, billing);
   return tally;
+}
+
+export function tallySentTools({ params, boundTools }: Target, billing: Billing): Tally {
+  const tools = toolsIn(params) ?? (Array.isArray(boundTools) ? toolSchemas(boundTools) : []);
+  return tallyTools(tools, params, billing);
 }
 
 function addTool(tally: Tally, tool: unknown, billing: Billing): void {
