@@ -132,10 +132,10 @@ function isWorking(run: Run, { calls, graphs }: Evidence): boolean {
 /** Text of no call that came before a call's is a progress note or working data. So is one before a call that gave nothing. */
 function isNote(claim: Claim, all: readonly Claim[], { calls }: Evidence): boolean {
   const isSaid = isIn(claim, BARE) || isIn(claim, MESSAGES) || isIn(claim, TOKENS);
-  const outweighs = (other: Claim): boolean =>
-    other.call !== undefined &&
-    other.at.at >= claim.at.at &&
-    (!isSaid || claim.length < Math.max(other.length * 2, NOTE_LENGTH));
+  const outweighs = ({ call, at, length }: Claim): boolean =>
+    call !== undefined &&
+    at.at >= claim.at.at &&
+    (!isSaid || length * 2 > claim.length || (at.at > claim.at.at && claim.length < NOTE_LENGTH));
   const gaveNothing = ({ end, said, outcome }: Call): boolean =>
     (end?.at ?? Infinity) > claim.at.at && (!said.firstText || isCutShort(outcome));
   return all.some(outweighs) || (!claim.writing && calls.some(gaveNothing));
