@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { says } from '../../support/provider.ts';
 import { after } from '../../support/virtual-time.ts';
 
@@ -12,3 +13,10 @@ export const calls = (name, milliseconds, args: object = { query: 'Ridge jacket'
 ];
 
 export const fails = (milliseconds) => [after(milliseconds), { fail: 'The server is overloaded' }];
+
+/** Asks the model `name` for one choice by structured output. It makes `choices` in turn, each in `milliseconds`. */
+export function choosing(model, name, milliseconds, ...choices) {
+  const replies = choices.map((choice) => decides({ choice }, milliseconds));
+  const chooser = model(name, ...replies).withStructuredOutput(z.object({ choice: z.string() }));
+  return async (input) => (await chooser.invoke(input)).choice;
+}
