@@ -2,6 +2,7 @@ import type { SelectedBy } from '../attributes.ts';
 import { earlier, type Instant, later } from '../record/clock.ts';
 import { BARE, isForUser, MESSAGES, TOKENS } from '../record/passage.ts';
 import { type Call, enclosing, firstAnswer, isCutShort, madeToolCall, nodeOf, type Run } from '../record/runs.ts';
+import { DISTINCTIVE_LENGTH } from '../record/writings.ts';
 import { type Claim, Claims } from './claims.ts';
 import type { Evidence, Sent } from './evidence.ts';
 
@@ -33,9 +34,10 @@ export function chooseAnswer(evidence: Evidence, hasSelector: boolean): Answer |
   const { calls, graphs, isSocket } = evidence;
   const others = (): Claim[] => otherClaims(evidence, claims);
   const pool = likely.length > 0 ? likely : others();
-  const rivals = substantial(pool);
+  const isGraphs = graphs.length > 0 && !isSocket;
+  const rivals = substantial(isGraphs ? pool : pool.filter((claim) => !isAppendix(claim, pool)));
   // A graph's last word is its final one. Text that the application itself sent was read in order.
-  const chosen = graphs.length > 0 && !isSocket ? rivals.at(-1) : rivals[0];
+  const chosen = isGraphs ? rivals.at(-1) : rivals[0];
   if (!chosen || isApology(chosen, calls)) return undefined;
 
   const isOverruled = ({ length, at }: Claim): boolean => length > chosen.length * 2 && at.at < chosen.at.at;
@@ -58,6 +60,13 @@ function substantial(pool: readonly Claim[]): Claim[] {
   const open = pool.filter((claim) => !isHistory(claim));
   const longest = Math.max(...open.map(({ length }) => length));
   return open.filter(({ length }) => length * 2 >= longest);
+}
+
+/** Structured output that follows a model's sentence adds to it: suggestions, citations, a rating. */
+function isAppendix({ isStructured, writing, at }: Claim, pool: readonly Claim[]): boolean {
+  const precedes = (other: Claim): boolean =>
+    other.writing?.kind === 'reply' && !other.isStructured && other.length >= DISTINCTIVE_LENGTH && other.at.at < at.at;
+  return (isStructured || writing?.kind === 'field') && pool.some(precedes);
 }
 
 function cameBefore(one: Claim, other: Claim): boolean {

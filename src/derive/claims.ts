@@ -7,6 +7,8 @@ import type { Evidence, Sent } from './evidence.ts';
 /** A router's single word may well turn up in a canned reply. */
 const MIN_WORDS = 3;
 const SHARE_OF_WORDS = 0.6;
+/** An address or a phone number is one word, so that redacting it changes little. */
+const WORD = /\p{sc=Han}{2}|[\p{L}\p{N}]{2,}(?:[.@_-][\p{L}\p{N}]+)*/gu;
 
 /** A text that left the request, and so might be its answer. */
 export interface Claim {
@@ -92,7 +94,7 @@ export class Claims {
     return this.evidence.calls.slice(-RECENT).findLast(({ said }) => {
       if (!at || !said.firstText || said.firstText.at > at.at || said.calledTool) return false;
       const written = said.head.toLowerCase();
-      const words = written.match(/\p{sc=Han}{2}|[\p{L}\p{N}]{2,}/gu) ?? [];
+      const words = written.match(WORD) ?? [];
       const shared = words.filter((word) => shown.includes(word));
       return written === shown || (words.length >= MIN_WORDS && shared.length > words.length * SHARE_OF_WORDS);
     });

@@ -100,6 +100,15 @@ describe('traceStream', () => {
     });
   });
 
+  test('a progress note is no answer, however short the answer that follows it', async () => {
+    const stream = traceStream('chat', async function* () {
+      yield 'Searching the catalogue for your jacket…';
+      yield* await provider.model('m', says('Yes.', 40)).stream('Hi');
+    });
+
+    expect(await statsOf(stream)).toMatchObject({ firstAnswerTextMs: 40, selectedBy: 'output' });
+  });
+
   test('a progress note before a failure is no answer; a cached reply before a title is one', async () => {
     const noteThen = (reply) =>
       traceStream('chat', async function* () {

@@ -6,7 +6,7 @@ import { expectedOf, isGuess, judge, reportedBy } from './harness/judge.ts';
 import { WAYS } from './harness/ways.ts';
 import type { Models, Shape } from './shape.ts';
 
-// The rule that picks the answer may be tuned on `fitted`. `held-out` is written after it, and so is scored apart.
+// The rule that picks the answer may be tuned on `fitted`. `held-out` was written after it, and so is scored apart.
 const SETS = Object.entries({
   fitted: import.meta.glob('./fitted/*.ts', { eager: true, import: 'default' }),
   'held-out': import.meta.glob('./held-out/*.ts', { eager: true, import: 'default' }),

@@ -13,7 +13,7 @@ import { ChunkReader, type ChunkVisitor, type Mode, type Source } from './decode
 import { readMessage, readModelEvent } from './decode/read-message.ts';
 import { readValue, type ValueVisitor } from './decode/read-value.ts';
 import type { Role } from './decode/roles.ts';
-import { replyOf, replyOfChunk, replyParsedInto } from './sources.ts';
+import { replyOf, replyOfChunk, replyParsedInto, reportIn } from './sources.ts';
 
 /** A parser's event comes just before that of the model's chunk which it parsed. */
 const PARSED = '(parsed)';
@@ -78,6 +78,8 @@ export class HandOver implements ChunkVisitor, ValueVisitor {
 
   message(message: Fields, role: Role, field: string, isLast: boolean): void {
     if (role === 'tool') this.exit.whole(TOOL_RESULT, messageText(message).answer);
+    const report = role === 'user' && reportIn(this.request, message, field);
+    if (report) this.exit.whole(field, messageText(message).answer, report);
     if (role !== 'assistant') return;
     const reply = replyOf(this.request, message);
     if (field === MESSAGES) this.listedMessage(message, reply, isLast);

@@ -8,7 +8,7 @@ import type { LiveRequest } from '../live-request.ts';
 import { messageText } from './decode/message-text.ts';
 import { readValue } from './decode/read-value.ts';
 import { STATE } from './hand-over.ts';
-import { replyOf, replyParsedInto } from './sources.ts';
+import { replyOf, replyParsedInto, reportIn } from './sources.ts';
 
 /** Tells the record which texts a node's update holds. What no call wrote, and might be the reply, is the node's own. */
 export function nodeReturned(request: LiveRequest, id: RunId, update: unknown, input: unknown): void {
@@ -41,8 +41,9 @@ function tell(request: LiveRequest, id: RunId, value: unknown, adopt: Adopt): vo
   readValue(value, {
     string: (text, field) => add(record.writings.ofWhole(text) ?? adopt(text, text, field, 'canned'), field),
     message(message, role, field, isLast) {
+      if (role === 'user') return add(reportIn(request, message, field), field);
       const reply = replyOf(request, message);
-      if (role === 'user' || role === 'system' || (reply?.said.calledTool && !reply.run.details.structured)) return;
+      if (role === 'system' || (reply?.said.calledTool && !reply.run.details.structured)) return;
       const { answer, calledTool } = messageText(message);
       if (calledTool) return;
       const known = record.writings.ofWhole(answer, reply ?? replyOf(request, message.id));

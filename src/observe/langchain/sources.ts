@@ -1,6 +1,8 @@
 import type { Fields } from '../../fields.ts';
+import { MESSAGES } from '../../record/passage.ts';
 import type { Writing } from '../../record/writings.ts';
 import type { LiveRequest } from '../live-request.ts';
+import { messageText } from './decode/message-text.ts';
 import type { Source } from './decode/read-chunk.ts';
 import { hasValue } from './decode/read-value.ts';
 
@@ -26,4 +28,9 @@ export function replyParsedInto({ record }: LiveRequest, object: Fields): Writin
     // A tool's arguments often end up in the state, but only structured output is the call's own result.
     return run.details.structured || said.isJson || !('messages' in object);
   });
+}
+
+/** The reply that an agent passes on as a user's message under its own name. */
+export function reportIn(request: LiveRequest, message: Fields, field: string): Writing | undefined {
+  return field === MESSAGES && message.name ? request.record.writings.ofWhole(messageText(message).answer) : undefined;
 }

@@ -57,8 +57,10 @@ function readMessages(list: unknown[], visitor: ValueVisitor): void {
   for (let index = list.length - 1; index >= 0 && index >= list.length - MAX_MESSAGES; index--) {
     const message = asMessage(list[index]);
     const role = message && roleOf(message);
-    if (role === 'user') break;
     const isLast = index === list.length - 1;
+    // Agents in a team report to each other as users with a name.
+    if (role === 'user' && isLast && message?.name) turn.push([message, role, isLast]);
+    if (role === 'user') break;
     if (role === 'assistant' || (role === 'tool' && isLast)) turn.push([message as Fields, role, isLast]);
   }
   for (const [message, role, isLast] of turn.reverse()) visitor.message(message, role, MESSAGES, isLast);
