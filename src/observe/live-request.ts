@@ -54,6 +54,8 @@ export class LiveRequest implements Watched {
   #outlivesRoot = false;
   #isLoose = false;
   #openRuns: (OpenRun | undefined)[] = [];
+  /** The observers that `loosen` let go of. One that is still alive must be told of its end, or its listeners stay. */
+  #looseRuns: Map<RunId, WeakRef<OpenRun>> | undefined;
   #endings: Map<RunId, () => void> | undefined;
   readonly #outer: Context;
 
@@ -178,6 +180,8 @@ export class LiveRequest implements Watched {
 
   loosen(): object | undefined {
     const [root] = this.#openRuns;
+    this.#looseRuns ??= new Map();
+    for (const [id, observer] of this.#openRuns.entries()) if (observer) this.#looseRuns.set(id, new WeakRef(observer));
     this.#openRuns = [];
     this.#isLoose = true;
     return root;
@@ -200,7 +204,7 @@ export class LiveRequest implements Watched {
   }
 
   #runEnded(run: Run): void {
-    this.#openRuns[run.id]?.ending();
+    (this.#openRuns[run.id] ?? this.#looseRuns?.get(run.id)?.deref())?.ending();
     // Only what the application holds leads to the root's observer, which is how a lost request is known.
     if (run.parent || this.#isLoose) this.#openRuns[run.id] = undefined;
     const pause = run.details.usage && this.enclosingPause;

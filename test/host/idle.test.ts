@@ -1,3 +1,4 @@
+import { getEventListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FirstTextHandler, pauseIO, traceStream } from 'first-text';
 import { createAgent } from 'langchain';
@@ -52,4 +53,16 @@ test('a pending read keeps a request open through a wait that nothing marks', as
   await drain(line({ think: () => sleep(400, {}), respond: replyWith(model()) }).stream(QUESTION));
 
   expect(tracing.request().status).toBe('completed');
+});
+
+test('a stream that is dropped after a slow start lets go of its signal', async () => {
+  const { signal } = new AbortController();
+  async function* slow() {
+    yield await sleep(300, 'One');
+    yield ' two';
+  }
+  await traceStream('chat', slow, { signal, idleTimeoutMs: 50 }).next();
+  await vi.waitFor(() => expect(tracing.request().status).toBe('abandoned'), 10_000);
+
+  expect(getEventListeners(signal, 'abort')).toEqual([]);
 });
