@@ -41,7 +41,7 @@ test('a prompt is split into parts, which the reported count is set against', as
   );
 
   const { parts, total } = estimatePrompt(prompt, { tools, model: 'm', retrieved: [USED] });
-  expect(Object.values(parts).every((count) => count > 0)).toBe(true);
+  expect(Object.values(parts).filter((count) => count > 0)).toHaveLength(5);
   const { tools_unfiltered, tools: sent, unattributed, ...rest } = tokens();
   expect({ ...rest, tools: parts.tools }).toEqual({ ...parts, input: 500, input_source: 'reported' });
   expect(unattributed).toBe(500 - (total - parts.tools + sent));

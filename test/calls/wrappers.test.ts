@@ -25,7 +25,8 @@ describe('traceStream', () => {
     });
     const chunks = await drain(stream);
 
-    expect(chunks.every((chunk, index) => chunk === seen[index])).toBe(true);
+    expect(seen.length).toBeGreaterThan(3);
+    expect(chunks.map((chunk) => seen.indexOf(chunk))).toEqual([...seen.keys()]);
     expect(await stream.stats).toMatchObject({
       status: 'completed',
       errorName: null,
