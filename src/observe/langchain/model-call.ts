@@ -13,7 +13,7 @@ import { quirksOf } from './decode/quirks.ts';
 import { readMessage, readModelEvent } from './decode/read-message.ts';
 import { isFromCache, ReplyReader } from './decode/read-reply.ts';
 import { adapterName, type ModelRequest, readRequest, toolsIn } from './decode/read-request.ts';
-import { notesOf, tagsOf } from './notes.ts';
+import { type Notes, notesOf, tagsOf } from './notes.ts';
 import { contentAttributes } from './prompt/content.ts';
 import { measureCall } from './prompt/measure-call.ts';
 import { isProviderTool } from './prompt/tally-tools.ts';
@@ -33,7 +33,7 @@ export interface CallStart {
 
 /** The call that a scope is, or is inside. */
 export function callIn(scope: Scope | undefined): ModelCall | undefined {
-  return (notesOf(scope) as { call?: ModelCall } | undefined)?.call;
+  return notesOf(scope)?.call as ModelCall | undefined;
 }
 
 /** Tells the record about one call to a chat or text model, whether the patches or a handler saw it. */
@@ -60,7 +60,7 @@ export class ModelCall {
   constructor(scope: Scope, request: LiveRequest, start: CallStart) {
     this.scope = scope;
     this.live = { request, record: request.record, start, retrievals: request.retrieved?.count ?? 0 };
-    Object.assign(notesOf(scope) ?? {}, { call: this });
+    (notesOf(scope) as Notes).call = this;
     scope.onEnd(() => this.ended());
   }
 
