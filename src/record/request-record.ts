@@ -214,8 +214,8 @@ export class RequestRecord {
 
   // Readers and the request as a whole
 
-  readerChanged(before: Reader | undefined, after: Reader | undefined): void {
-    this.#clock.advance();
+  readerChanged(before: Reader | undefined, after: Reader | undefined, isClockFresh = false): void {
+    if (!isClockFresh) this.#clock.advance();
     this.#count(before, -1);
     this.#count(after, 1);
   }

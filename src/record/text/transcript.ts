@@ -59,6 +59,7 @@ export class Transcript<Time> implements MessageSink, ThinkSink {
   private readonly think = new ThinkFilter(this);
   private inCommentary = false;
   private undecidedSince: Time | undefined;
+  private lastPieceAt = Number.NaN;
   private waitedForLastPiece = Number.NaN;
   private json: FirstValueFinder | undefined;
 
@@ -130,14 +131,16 @@ export class Transcript<Time> implements MessageSink, ThinkSink {
 
   /** Reads no clock: whoever delivered the piece has just done so. */
   pieceCame(): void {
-    const { waited } = this.clock;
-    if (waited === undefined) return;
-    // The gap is NaN for the first piece, and 0 for two pieces of one chunk.
+    const { waited = Number.NaN, last = 0 } = this.clock;
+    // All the text of one chunk is one piece.
+    if (last === this.lastPieceAt) return;
+    this.lastPieceAt = last;
+    // It is NaN for the first piece.
     const gap = waited - this.waitedForLastPiece;
     this.waitedForLastPiece = waited;
-    if (!(gap > (this.stallMs ?? 0))) return;
+    if (!(gap > (this.stallMs ?? -1))) return;
     this.stallMs = gap;
-    this.stallEndedAt = this.clock.last ?? 0;
+    this.stallEndedAt = last;
   }
 
   end(): void {
