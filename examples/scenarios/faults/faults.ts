@@ -90,8 +90,9 @@ export const FAULTS: Fault[] = [
     fault: 'The first attempt fails after 500 ms, beside a 400 ms tool',
     fix: 'Mend the failure',
     request(kit, isFixed) {
-      let calls = isFixed ? 1 : 0;
-      const model = kit.model(() => (calls++ ? kit.answer({ gapMs: 5 }) : [kit.pause(500), { fail: 'overloaded' }]));
+      const failure = [kit.pause(500), { fail: 'overloaded' }];
+      const replies = [...(isFixed ? [] : [failure]), [kit.pause(250), { text: 'ridge jacket' }], kit.answer()];
+      const model = kit.model(() => replies.shift() ?? []);
       const rewriter = model.withFallbacks([model]);
       const stock = kit.tools({ stock: 400 });
       const graph = kit.graph({

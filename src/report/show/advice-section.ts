@@ -2,6 +2,9 @@ import type { Advice } from '../advice/advise.ts';
 import { count, ms, plural } from './format.ts';
 import type { Cell, Section } from './section.ts';
 
+/** A broken cache is worth mending for its cost, even where the provider is as quick without it. */
+const NOISE_MS = 25;
+
 /** Three lines for each piece: what was seen, how often and what it would save, and the change to make. */
 export function adviceSection(advice: readonly Advice[], title = 'What to change'): Section {
   const lines = advice.flatMap((piece, index): Cell[] => [
@@ -18,7 +21,7 @@ export function adviceSection(advice: readonly Advice[], title = 'What to change
 }
 
 function savingOf({ savingMs, atMostMs }: Advice): string {
-  if (savingMs !== null) return `Saves ~${ms(savingMs)}`;
+  if (savingMs !== null) return savingMs < NOISE_MS ? 'Saves no time to speak of' : `Saves ~${ms(savingMs)}`;
   return atMostMs === null ? 'No saving on the first text is known' : `Saves at most ${ms(atMostMs)} (a bound)`;
 }
 

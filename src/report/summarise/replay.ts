@@ -74,7 +74,10 @@ function replay({ startMs, endMs, byStart, byEnd }: Stretch, cutMs: number): num
       wasMs = inner.endMs;
       isMs = Math.max(isMs, inner.replayedEndMs);
     }
-    return isMs + (keepsOwnTime ? momentMs - wasMs : 0);
+    const last = byEnd[ended - 1];
+    // A retry or a fallback waits for nothing but the failure before it.
+    const isRetry = last?.step?.hasFailed && last.step.kind === starting?.step?.kind;
+    return (isRetry ? last.replayedEndMs : isMs) + (keepsOwnTime ? momentMs - wasMs : 0);
   };
   for (const inner of byStart) inner.replayedEndMs = reach(inner.startMs, inner) + inner.replayedMs;
   // Text that a step streams waits for nothing beside that step.
