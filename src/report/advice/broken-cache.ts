@@ -34,7 +34,14 @@ export const brokenCache: AdviceKind<Miss['cause']> = {
   // The first call after a deploy misses in any application.
   isCommon: (found, requests) => found >= Math.max(requests / 4, Math.min(requests, 2)),
   find({ steps, gainOf, phases }, background) {
-    const misses = steps.flatMap((step) => (step.call && missOf(step, step.call, background)) ?? []);
+    // Two prompts that take turns on one model differ from each other, and may both be cached. Only a count tells.
+    const isAlone = (step: Step) =>
+      !steps.some((other) => other !== step && other.name === step.name && other.node === step.node);
+    const hasEvidence = (step: Step, call: Row) =>
+      figure(call, GEN_AI_USAGE.cacheRead) !== undefined || (changedPartOf(call) && isAlone(step));
+    const misses = steps.flatMap(
+      (step) => (step.call && hasEvidence(step, step.call) && missOf(step, step.call, background)) || [],
+    );
     const [worst] = misses.sort((a, b) => b.tokens - a.tokens);
     if (!worst) return [];
     const cuts = new Map(misses.map(({ step, lateMs = 0 }) => [step, Math.min(lateMs, step.waitedMs)]));

@@ -82,7 +82,8 @@ export function waitOf(ranked: readonly RequestRecord[]): Wait | null {
 function cohortOf(requests: readonly RequestRecord[]): Cohort {
   const sums: Phases = {};
   for (const request of requests) {
-    for (const [phase, ms] of largestFirst(phasesOf(request))) sums[phase] = (sums[phase] ?? 0) + ms;
+    const phases = phasesOf(request);
+    for (const phase of Object.keys(phases) as ShownPhase[]) sums[phase] = (sums[phase] ?? 0) + (phases[phase] ?? 0);
   }
   const means = PHASES.flatMap((phase) => (sums[phase] ? [[phase, sums[phase] / requests.length]] : []));
   return {

@@ -50,15 +50,17 @@ const NEGLIGIBLE_MS = 1;
 export function waitingOf(request: RequestRecord, answerMs: number, tree: SpanTree): Waiting {
   const steps = stepsOf(request, tree);
   const phases = phasesOf(request);
-  const waiting = { request, answerMs, answerCall: answerCallOf(request), phases, steps };
+  const answerCall = answerCallOf(request);
+  const waiting: Waiting = { request, answerMs, answerCall, phases, steps, shares: undefined, gainOf: undefined };
   const outsideMs = figure(request, WAITED.outside);
   const stepsMs = steps.reduce((sum, { waitedMs }) => sum + waitedMs, 0);
-  if (outsideMs === undefined || Math.abs(answerMs - stepsMs - outsideMs) > NEGLIGIBLE_MS)
-    return { ...waiting, shares: undefined, gainOf: undefined };
+  if (outsideMs === undefined || Math.abs(answerMs - stepsMs - outsideMs) > NEGLIGIBLE_MS) return waiting;
 
   const replay = new Replay(steps, answerMs);
   const shares = [...stepShares(steps, replay), ...outsideShares(outsideMs, phases, steps)];
-  return { ...waiting, shares: shares.filter(({ waitedMs }) => waitedMs > 0), gainOf: (cut) => replay.gainOf(cut) };
+  waiting.shares = shares.filter(({ waitedMs }) => waitedMs > 0);
+  waiting.gainOf = (cut) => replay.gainOf(cut);
+  return waiting;
 }
 
 export function culpritKey({ kind, name, node, isAnswer }: Culprit): string {
