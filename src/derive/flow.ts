@@ -8,9 +8,9 @@ import type { Evidence, Sent } from './evidence.ts';
 const MAX_HELD_SHARE = 0.2;
 
 /** The longest that a call's reader waited for the next piece of text. Callbacks do not tell that from a slow reader. */
-export function callStallMs({ said, facts, details }: Call): number | null {
+export function callStallMs({ said, facts, details, firstChunk }: Call): number | null {
   const hasText = firstAnswer(said, details.structured) !== undefined;
-  return said.stallMs !== undefined && hasText && !facts.byCallbacks ? roundMs(said.stallMs) : null;
+  return said.stallMs !== undefined && hasText && firstChunk && !facts.byCallbacks ? roundMs(said.stallMs) : null;
 }
 
 /** Reported output tokens over the time in which they were streamed. */

@@ -37,7 +37,7 @@ export class Exit implements Departures, PassageHost {
   chunks = 0;
   firstChunk: Instant | undefined;
   firstProgress: Instant | undefined;
-  /** How long its reader has waited for chunks, in all. */
+  /** How long its reader has waited for chunks, in all. NaN where the reads are not seen. */
   waited = 0;
   reportedStatus: Status | undefined;
   mixesCalls = false;
@@ -68,7 +68,7 @@ export class Exit implements Departures, PassageHost {
   }
 
   /** What follows is in a chunk of a stream, which leaves now. */
-  chunk(waitedMs = 0): void {
+  chunk(waitedMs = Number.NaN): void {
     this.chunks++;
     this.waited += waitedMs;
     this.moment();

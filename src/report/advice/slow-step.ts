@@ -18,13 +18,15 @@ export const slowStep: AdviceKind<StepKind> = {
   id: 'slow-step',
   // No step can be made to take no time, so it takes more to be worth the work.
   noticeableMs: 350,
-  find({ shares = [], steps: all }) {
+  find({ shares = [], steps: all, phases }) {
     const answer = all.find(({ isAnswer }) => isAnswer);
+    // An agent's choice of tools cannot be left out or moved, and retries have advice of their own.
     const isAgentTurn = ({ call, name, node }: Step) =>
       call && name === answer?.name && node === answer.node && figure(call, MARK.toolCall.attribute) !== undefined;
-    const isRetry = ({ call, hasFailed }: Step) => call && (hasFailed || (figure(call, ATTEMPTS) ?? 1) > 1);
+    const isRetry = ({ call, hasFailed }: Step) =>
+      phases.retry && (hasFailed || (call && (figure(call, ATTEMPTS) ?? 1) > 1));
     return shares.flatMap(({ kind, name, isAnswer, waitedMs, savingMs, steps }) =>
-      kind === 'outside' || isAnswer || steps.every((step) => isAgentTurn(step) || isRetry(step))
+      kind === 'outside' || isAnswer || steps.some(isRetry) || steps.every(isAgentTurn)
         ? []
         : { name, cause: kind, amount: waitedMs, savingMs },
     );
