@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { roundPhases, waitPhases } from '../../src/derive/wait-phases.ts';
+import { cutWait, roundPhases } from '../../src/derive/wait-phases.ts';
 import { wholeTime } from '../../src/derive/whole-time.ts';
 
 const NO_TOTALS = {
@@ -35,7 +35,7 @@ function run(kind, from, to, children = [], { facts, ...fields } = {}) {
   return made;
 }
 const phasesOf = (root, author, readyAt, mark, more = {}) =>
-  waitPhases({ root, author, readyAt: at(readyAt), mark: at(mark), seesFramework: true, ...more });
+  cutWait({ root, author, readyAt: at(readyAt), mark: at(mark), seesFramework: true, ...more }).phases;
 
 test("each stretch of the wait goes to the run that it waited on, and the answer's call is cut at its marks", () => {
   const answer = run('model', 100, 300, [], { firstChunk: at(130), said: { firstReasoning: at(140) } });
@@ -127,7 +127,7 @@ test('before any rounding, the phases of any tree of runs add up to the wait', (
       const author = runs[pick % (runs.length + 1)];
       const readyAt = (author?.start.at ?? 0) + ready * 300;
       const mark = readyAt + late * 100;
-      const phases = waitPhases({ root, author, readyAt: when(readyAt), mark: when(mark), seesFramework: true });
+      const phases = cutWait({ root, author, readyAt: when(readyAt), mark: when(mark), seesFramework: true }).phases;
 
       expect(sum(phases)).toBeCloseTo(mark, 6);
       for (const phase in phases) seen.add(phase);
