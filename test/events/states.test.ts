@@ -22,7 +22,7 @@ const provider = useProvider();
 
 const DRAFT = 'Please call our customer Bob on 555-0100 today';
 const REDACTED = 'Please call our customer Bob on [phone] today';
-const redact = (text) => text.replace(/555-\d+/, '[phone]');
+const redact = (text) => text.replace('555-0199', '[phone]');
 let models = 0;
 const saying = (text) =>
   provider.model(
