@@ -2,11 +2,13 @@ import type { MeterProvider, TracerProvider } from '@opentelemetry/api';
 import { SCOPE_NAME, VERSION } from './attributes.ts';
 import { guarded } from './emit/diagnostics.ts';
 import { type Providers, providers } from './emit/providers.ts';
+import { watchHttpClients } from './observe/http/clients.ts';
 import { patchHttpServers } from './observe/http/patches.ts';
 import { abandonAll, watchedRequests } from './observe/idle-watch.ts';
 import { OWN_MODULES } from './observe/langchain/modules.ts';
 import { otherCopies } from './observe/langchain/other-copies.ts';
 import { patchLangChain } from './observe/langchain/patches.ts';
+import { checkCore } from './observe/langchain/supported-core.ts';
 import { Patcher } from './observe/patcher.ts';
 import { environmentDefaults, filled, type ProcessOptions, settings } from './options.ts';
 import { shared } from './shared-state.ts';
@@ -36,7 +38,7 @@ export class FirstTextInstrumentation {
   }
 
   enable(): void {
-    if (enabled.has(this)) return;
+    if (enabled.has(this) || !checkCore()) return;
     enabled.add(this);
     applySettings();
     const found = guarded("finding the application's LangChain", otherCopies) ?? [];
@@ -92,5 +94,6 @@ function applySettings(): void {
   }
   settings.defaults = enabled.size > 0 ? defaults : undefined;
   Object.assign(providers, given);
+  if (settings.defaults) guarded("watching Node's HTTP clients", () => watchHttpClients(patcher));
   if (settings.defaults?.http) guarded("patching Node's HTTP servers", () => patchHttpServers(patcher));
 }

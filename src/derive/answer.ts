@@ -2,6 +2,7 @@ import type { SelectedBy } from '../attributes.ts';
 import { earlier, type Instant, later } from '../record/clock.ts';
 import { BARE, isForUser, MESSAGES, TOKENS } from '../record/passage.ts';
 import { type Call, enclosing, firstAnswer, isCutShort, madeToolCall, nodeOf, type Run } from '../record/runs.ts';
+import { DISTINCTIVE_LENGTH } from '../record/writings.ts';
 import { type Claim, Claims } from './claims.ts';
 import type { Evidence, Sent } from './evidence.ts';
 
@@ -17,6 +18,9 @@ export interface Answer {
   length: number;
 }
 
+/** Shorter text before a model's is a note, however short the model's is: "Searching the catalogue…", then "Yes." */
+const NOTE_LENGTH = 80;
+
 /**
  * Chooses the answer among the texts that left. Those that are where answers go come first: in a graph's final state,
  * as messages, bare, or under a name such as `answer`. Of these it takes one that is at least half as long as the
@@ -30,9 +34,10 @@ export function chooseAnswer(evidence: Evidence, hasSelector: boolean): Answer |
   const { calls, graphs, isSocket } = evidence;
   const others = (): Claim[] => otherClaims(evidence, claims);
   const pool = likely.length > 0 ? likely : others();
-  const rivals = substantial(pool);
+  const isGraphs = graphs.length > 0 && !isSocket;
+  const rivals = substantial(isGraphs ? pool : pool.filter((claim) => !isAppendix(claim, pool)));
   // A graph's last word is its final one. Text that the application itself sent was read in order.
-  const chosen = graphs.length > 0 && !isSocket ? rivals.at(-1) : rivals[0];
+  const chosen = isGraphs ? rivals.at(-1) : rivals[0];
   if (!chosen || isApology(chosen, calls)) return undefined;
 
   const isOverruled = ({ length, at }: Claim): boolean => length > chosen.length * 2 && at.at < chosen.at.at;
@@ -55,6 +60,13 @@ function substantial(pool: readonly Claim[]): Claim[] {
   const open = pool.filter((claim) => !isHistory(claim));
   const longest = Math.max(...open.map(({ length }) => length));
   return open.filter(({ length }) => length * 2 >= longest);
+}
+
+/** Structured output that follows a model's sentence adds to it: suggestions, citations, a rating. */
+function isAppendix({ isStructured, writing, at }: Claim, pool: readonly Claim[]): boolean {
+  const precedes = (other: Claim): boolean =>
+    other.writing?.kind === 'reply' && !other.isStructured && other.length >= DISTINCTIVE_LENGTH && other.at.at < at.at;
+  return (isStructured || writing?.kind === 'field') && pool.some(precedes);
 }
 
 function cameBefore(one: Claim, other: Claim): boolean {
@@ -87,7 +99,8 @@ function likelyClaims(evidence: Evidence, claims: Claims): Claim[] {
 function otherClaims(evidence: Evidence, claims: Claims): Claim[] {
   const { calls, results, sent, isSocket } = evidence;
   const last = calls.at(-1);
-  if (last && !isSocket && (madeToolCall(last) || !firstAnswer(last.said, last.details.structured))) return [];
+  const isPreamble = last && madeToolCall(last) && isWorking(last, evidence);
+  if (last && !isSocket && (isPreamble || !firstAnswer(last.said, last.details.structured))) return [];
   // The graph has an answer that this stream does not carry. The tokens that it does carry are not a second one.
   const skipsTokens = results.some(({ field }) => isForUser(field));
   // A field that several calls wrote holds working parts, as of a map before its reduce.
@@ -128,8 +141,10 @@ function isWorking(run: Run, { calls, graphs }: Evidence): boolean {
 /** Text of no call that came before a call's is a progress note or working data. So is one before a call that gave nothing. */
 function isNote(claim: Claim, all: readonly Claim[], { calls }: Evidence): boolean {
   const isSaid = isIn(claim, BARE) || isIn(claim, MESSAGES) || isIn(claim, TOKENS);
-  const outweighs = (other: Claim): boolean =>
-    other.call !== undefined && other.at.at >= claim.at.at && (!isSaid || other.length * 2 > claim.length);
+  const outweighs = ({ call, at, length }: Claim): boolean =>
+    call !== undefined &&
+    at.at >= claim.at.at &&
+    (!isSaid || length * 2 > claim.length || (at.at > claim.at.at && claim.length < NOTE_LENGTH));
   const gaveNothing = ({ end, said, outcome }: Call): boolean =>
     (end?.at ?? Infinity) > claim.at.at && (!said.firstText || isCutShort(outcome));
   return all.some(outweighs) || (!claim.writing && calls.some(gaveNothing));

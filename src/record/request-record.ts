@@ -1,5 +1,5 @@
 import type { MeasuredFrom } from '../attributes.ts';
-import { Attempts, type Failure } from './attempts.ts';
+import { Attempts, type Failure, type Response } from './attempts.ts';
 import { CallClock } from './call-clock.ts';
 import { Clock, type Instant } from './clock.ts';
 import { Exit, type ExitHost } from './exit.ts';
@@ -9,6 +9,8 @@ import {
   ABANDONED,
   type Account,
   accountOf,
+  type Endpoint,
+  FAILED_QUIETLY,
   isCutShort,
   type Outcome,
   type Run,
@@ -17,7 +19,7 @@ import {
   type RunStart,
 } from './runs.ts';
 import { type MessageSink, Transcript } from './text/transcript.ts';
-import { type Writing, Writings } from './writings.ts';
+import { RECENT, type Writing, Writings } from './writings.ts';
 
 export const MAX_RUNS = 50_000;
 
@@ -51,6 +53,7 @@ export class RequestRecord {
   readonly #runs: Entry[] = [];
   readonly #writings = new Writings();
   readonly #outputs = new Map<Run, Writable<Output> & { exit?: Exit | undefined }>();
+  readonly #innerExits: Exit[] = [];
   readonly #exitHost: Writable<ExitHost>;
   readonly #measuredFrom: MeasuredFrom;
   readonly #onRunEnded: (run: Run) => void;
@@ -141,8 +144,9 @@ export class RequestRecord {
     if (!run.end && run.parent) run.start = this.#clock.now();
   }
 
-  runEnded(id: RunId, outcome: Outcome): void {
+  runEnded(id: RunId, given: Outcome): void {
     const run = this.#entry(id);
+    const outcome = run.details.failedQuietly && given.status === 'completed' ? FAILED_QUIETLY : given;
     if (run.openChildren > 0) this.#endChildren(run, outcome);
     if (run.end) return;
     const { parent } = run;
@@ -170,6 +174,25 @@ export class RequestRecord {
 
   attemptFailed(id: RunId, failure: Failure): void {
     this.#entry(id).attempts?.fail(failure, this.#clock.now());
+  }
+
+  /** A call sent an HTTP request to its provider. False where that is not one of its attempts. */
+  requestSent(id: RunId, endpoint: Endpoint): boolean {
+    const run = this.#entry(id);
+    if (run.firstChunk) return false;
+    run.attempts ??= new Attempts();
+    if (!run.attempts.send(this.#clock.now())) return false;
+    run.details.endpoint = endpoint;
+    return true;
+  }
+
+  connectionOpened(id: RunId, tookMs: number): void {
+    const { attempts } = this.#entry(id);
+    if (attempts) attempts.connectMs = (attempts.connectMs ?? 0) + tookMs;
+  }
+
+  responseCame(id: RunId, response: Response): void {
+    this.#entry(id).attempts?.answer(response, this.#clock.now());
   }
 
   // Text
@@ -208,7 +231,9 @@ export class RequestRecord {
   /** The way out of this run, to be told of what leaves by it. */
   exitOf(id: RunId): Exit {
     const output = this.#outputOf(id);
-    output.exit ??= new Exit(this.#exitHost);
+    if (output.exit) return output.exit;
+    output.exit = new Exit(this.#exitHost);
+    if (id !== 0) this.#innerExits.push(output.exit);
     return output.exit;
   }
 
@@ -253,8 +278,13 @@ export class RequestRecord {
     return this.#entry(callId).writing;
   }
 
-  get writings(): Pick<Writings, 'openedBy' | 'ofWhole' | 'recent'> {
+  get writings(): Pick<Writings, 'openedBy' | 'ofWhole' | 'recent' | 'epoch'> {
     return this.#writings;
+  }
+
+  /** Whether a run has lately handed over a text that nobody here wrote, such as a remote graph's, which `piece` opens. */
+  hasHandedOver(piece: string): boolean {
+    return this.#innerExits.slice(-RECENT).some((exit) => exit.hasUnsourced(piece));
   }
 
   now(): Instant {

@@ -25,7 +25,8 @@ describe('traceStream', () => {
     });
     const chunks = await drain(stream);
 
-    expect(chunks.every((chunk, index) => chunk === seen[index])).toBe(true);
+    expect(seen.length).toBeGreaterThan(3);
+    expect(chunks.map((chunk) => seen.indexOf(chunk))).toEqual([...seen.keys()]);
     expect(await stream.stats).toMatchObject({
       status: 'completed',
       errorName: null,
@@ -98,6 +99,15 @@ describe('traceStream', () => {
       selectedBy,
       wait: { other_models: 30, provider: 20, blank: 100 },
     });
+  });
+
+  test('a progress note is no answer, however short the answer that follows it', async () => {
+    const stream = traceStream('chat', async function* () {
+      yield 'Searching the catalogue for your jacket…';
+      yield* await provider.model('m', says('Yes.', 40)).stream('Hi');
+    });
+
+    expect(await statsOf(stream)).toMatchObject({ firstAnswerTextMs: 40, selectedBy: 'output' });
   });
 
   test('a progress note before a failure is no answer; a cached reply before a title is one', async () => {

@@ -1,6 +1,7 @@
 import { createParser, type EventSourceMessage, type EventSourceParser } from 'eventsource-parser';
 import { type Fields, fieldsOf, isFields, stringOf } from '../../../fields.ts';
 import { looksLikeSse, parseSseData } from '../../sse.ts';
+import { messageText } from './message-text.ts';
 import { type Role, revived, roleOf } from './roles.ts';
 
 /**
@@ -19,6 +20,8 @@ export interface Source {
   node: string | undefined;
   /** A model wrote it. Otherwise a node returned it. */
   isModel: boolean;
+  tags: unknown;
+  metadata: Fields | undefined;
 }
 
 /** Is told what a stream's chunk holds, whichever of LangChain's envelopes it came in. */
@@ -52,6 +55,10 @@ export class ChunkReader {
   private root: { id: string; hasStreamed: boolean } | undefined;
   private streamedCalls: Set<string> | undefined;
   private isInOthersMessage = false;
+  /** The node that the latest v3 event names. */
+  private node: unknown;
+  /** How much text each message of a server's `messages/partial` events has had, by its id. */
+  private partials: Map<unknown, number> | undefined;
 
   constructor(visitor: ChunkVisitor) {
     this.visitor = visitor;
@@ -86,7 +93,27 @@ export class ChunkReader {
     const [mode = '', ...namespace] = event.split('|');
     // LangGraph catches a graph's error and sends it as an event.
     if (mode === 'error') this.visitor.failed();
+    else if (mode.startsWith('messages/')) this.readServedMessages(mode, data);
     else this.readMode(mode, data, namespace);
+  }
+
+  /** In its `messages` mode, LangGraph's server sends all of a message so far at each token, and then the finished ones. */
+  private readServedMessages(event: string, messages: unknown): void {
+    if (!Array.isArray(messages)) return;
+    this.partials ??= new Map();
+    const { partials } = this;
+    const last = fieldsOf(messages.at(-1));
+    if (event !== 'messages/partial') {
+      if (!partials.has(last?.id)) this.readPlain({ messages }, 'values');
+    } else if (last) {
+      const { answer } = messageText(last);
+      const content = answer.slice(partials.get(last.id));
+      partials.set(last.id, answer.length);
+      this.readSourced(
+        { ...last, content },
+        { key: String(last.id), node: undefined, isModel: true, tags: undefined, metadata: undefined },
+      );
+    }
   }
 
   private readMode(mode: string, payload: unknown, namespace: unknown): void {
@@ -105,6 +132,7 @@ export class ChunkReader {
     else if (typeof payload.event === 'string') this.readEvent(payload, payload.event, mode);
     else if (payload.content !== undefined) visitor.value(payload, mode);
     else if (payload.type === 'event' && isFields(payload.params)) {
+      this.node = payload.params.node;
       this.readMode(stringOf(payload.method) ?? '', payload.params.data, payload.params.namespace);
     } else if (isChatEvent(payload)) visitor.chatEvent(payload);
     else this.readPlain(payload, mode);
@@ -137,7 +165,8 @@ export class ChunkReader {
     const isModel = metadata.ls_model_type !== undefined;
     if (typeof message.event === 'string') this.readModelEvent(message, stringOf(metadata.run_id), node);
     // Among v2 events, a graph's own chunks repeat the tokens that the model's events have given.
-    else if (!(isModel && this.streamedCalls)) this.readSourced(message, { key: metadata, node, isModel });
+    else if (!(isModel && this.streamedCalls))
+      this.readSourced(message, { key: metadata, node, isModel, tags: metadata.tags, metadata });
   }
 
   private readModelEvent(event: Fields, runId: string | undefined, node: string | undefined): void {
@@ -149,27 +178,30 @@ export class ChunkReader {
 
   private readEvent(event: Fields, name: string, mode: Mode | undefined): void {
     const runId = stringOf(event.run_id);
-    if (MODEL_EVENT.test(name)) this.readModelEvent(event, runId, stringOf(event.node));
+    if (MODEL_EVENT.test(name)) this.readModelEvent(event, runId, stringOf(event.node ?? this.node));
     else if (name.startsWith('on_') && runId !== undefined) this.readRunEvent(event, name, runId);
     // The client of LangGraph's server gives its wire format as objects.
-    else if (isMode(name.split('|', 1)[0]) || (name === 'error' && 'data' in event)) this.readNamed(name, event.data);
+    else if (isMode(name.split(/[|/]/, 1)[0]) || (name === 'error' && 'data' in event))
+      this.readNamed(name, event.data);
     else if (!name.startsWith('on_tool_')) this.visitor.value(event, mode);
   }
 
   private readRunEvent(event: Fields, name: string, id: string): void {
     const data = fieldsOf(event.data);
-    const node = stringOf(fieldsOf(event.metadata)?.langgraph_node);
+    const metadata = fieldsOf(event.metadata);
+    const node = stringOf(metadata?.langgraph_node);
     const root = this.root?.id === id ? this.root : undefined;
     switch (name) {
       case 'on_chat_model_stream':
       case 'on_llm_stream':
         this.streamedCalls ??= new Set();
         this.streamedCalls.add(id);
-        this.readSourced(data?.chunk, { key: id, node, isModel: true });
+        this.readSourced(data?.chunk, { key: id, node, isModel: true, tags: event.tags, metadata });
         return;
       case 'on_chat_model_end':
         this.streamedCalls ??= new Set();
-        if (!this.streamedCalls.delete(id)) this.readSourced(data?.output, { key: id, node, isModel: true });
+        if (!this.streamedCalls.delete(id))
+          this.readSourced(data?.output, { key: id, node, isModel: true, tags: event.tags, metadata });
         return;
       case 'on_chain_start': {
         // The application may have filtered the outermost run's events out.

@@ -19,10 +19,10 @@ export function measureCall(
   call: Run,
 ): RunDetails {
   const { countTokens, allTools } = request.options;
-  const { model, provider, params } = target;
+  const { model, provider, params, boundTools } = target;
   const retrieved = retrievals > 0 ? request.retrieved?.candidates.bind(request.retrieved, retrievals) : undefined;
   const billing = billingFor(model, provider);
-  const tools = guarded('counting tokens', () => tallySentTools(params, billing));
+  const tools = guarded('counting tokens', () => tallySentTools(target, billing));
   // Every agent's model node has the same name.
   const site = `${model} ${nodeOf(call)?.name} ${call.details.agent}`;
   return {
@@ -32,7 +32,7 @@ export function measureCall(
         prefixes.compare(site, { tools, system: openingSystem(messages, billing) }, billing.tokenizer),
       ),
     promptParts: guarded('counting tokens', () =>
-      measurePrompt({ messages, model, provider, params, retrieved, tools }, countTokens),
+      measurePrompt({ messages, model, provider, params, boundTools, retrieved, tools }, countTokens),
     ),
     toolsUnfiltered:
       allTools && guarded('counting allTools', () => measureTools(toolSchemas(allTools), target, countTokens)),

@@ -27,6 +27,8 @@ export interface Target {
   provider?: string | undefined;
   /** LangChain's `invocation_params`. */
   params?: Record<string, unknown> | undefined;
+  /** The tools that the application bound, for an adapter whose parameters leave them out. */
+  boundTools?: unknown;
 }
 
 export interface Prompt extends Target {
@@ -55,7 +57,7 @@ export function measurePrompt(prompt: Prompt, countTokens?: CountTokens): Prompt
   const counter = { tokenizer: billing.tokenizer, model, countTokens };
   return {
     system: countTally(system, counter),
-    tools: countTally(prompt.tools ?? tallySentTools(params, billing), counter),
+    tools: countTally(prompt.tools ?? tallySentTools(prompt, billing), counter),
     history: countTally(history, counter),
     retrieved: countTally(found, counter),
     context: countTally(context, counter),
