@@ -22,6 +22,8 @@ export class RequestTrace {
   private root: Context | undefined;
   private id: string | undefined;
   private isIdChosen = false;
+  /** An ended span is not recording, but a call that is made after a client has left still needs its own. */
+  private wasSampled = true;
 
   get requestId(): string {
     this.id ??= randomUUID();
@@ -47,7 +49,7 @@ export class RequestTrace {
 
   /** True until a sampler has said otherwise. */
   get isSampled(): boolean {
-    return this.spans[0]?.isRecording() ?? !this.root;
+    return this.wasSampled;
   }
 
   get hasMetrics(): boolean {
@@ -67,7 +69,9 @@ export class RequestTrace {
     const kind = isClient ? SpanKind.CLIENT : SpanKind.INTERNAL;
     const span = this.timeline.start(name, kind, startAttributes(run), run.start.at, parent);
     this.spans[run.id] = span;
-    if (!run.parent) this.root = span ? trace.setSpan(parent, span) : parent;
+    if (run.parent) return span;
+    this.root = span ? trace.setSpan(parent, span) : parent;
+    this.wasSampled = span?.isRecording() ?? false;
     return span;
   }
 

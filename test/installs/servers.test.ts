@@ -6,7 +6,7 @@ import { Client } from '@langchain/langgraph-sdk';
 import { traceStream } from 'first-text';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { ANSWER, HTTP_ROUTE, MARK, MEASURED_FROM, STATUS, WAIT } from '../../src/attributes.ts';
+import { ANSWER, HTTP_ROUTE, MARK, MEASURED_AT, MEASURED_FROM, STATUS, WAIT } from '../../src/attributes.ts';
 import { numberOf, textOf } from '../../src/report/span.ts';
 import { pack } from './package.ts';
 import { NEWEST_LANGCHAIN, newProject, SDK_3 } from './project.ts';
@@ -60,7 +60,7 @@ describe("LangGraph's server", () => {
     await Promise.all(['agent', 'shop'].map((graph) => timeStream(`warm-${graph}`, graph)));
   });
 
-  test.each(['values', 'updates', 'messages', 'messages-tuple', 'custom', 'events', 'debug', 'tasks', 'checkpoints'])(
+  test.each(['values', 'updates', 'messages', 'messages-tuple', 'custom', 'events', 'debug', 'tasks'])(
     'in %s mode',
     async (mode) => {
       const span = await expectWait(mode, await timeStream(mode, 'shop', mode));
@@ -71,6 +71,11 @@ describe("LangGraph's server", () => {
       ]);
     },
   );
+
+  test.each(['checkpoints', 'tools'])('%s mode carries no text, so its mark is the hand-over', async (mode) => {
+    expect(await timeStream(mode, 'shop', mode)).toBeUndefined();
+    expect(textOf(await requestWithId(mode), MEASURED_AT)).toBe('handover');
+  });
 
   test('runs.wait', async () => {
     await expectWait(
@@ -99,8 +104,8 @@ describe("LangGraph's server", () => {
   });
 
   test('a user who leaves before the text has no mark', async () => {
-    const signal = AbortSignal.timeout(500);
-    await timeFirstWord(() => clientFor('leaves').runs.stream(null, 'agent', { input, signal })).catch(() => {});
+    const body = await postJson(`${apiUrl}/runs/stream`, 'leaves', { assistant_id: 'agent', input });
+    await body.cancel();
     const span = await requestWithId('leaves');
 
     expect([textOf(span, STATUS), numberOf(span, MARK.answer.attribute)]).toEqual(['abandoned', undefined]);

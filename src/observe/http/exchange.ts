@@ -13,6 +13,8 @@ import { ResponseBody } from './response-body.ts';
 import { routeFinder } from './route.ts';
 
 const ALL = ['wrapper', 'stream', 'call'] as const;
+/** What starts this long after a client left is not for that client: a timer or a pool has kept its async context. */
+const AFTERMATH_MS = 60_000;
 
 /** One HTTP request and its response. It costs next to nothing until a run starts inside it. */
 export class Exchange implements Arrival {
@@ -25,7 +27,8 @@ export class Exchange implements Arrival {
   private body: ResponseBody | undefined;
   private findRoute: (() => string | undefined) | undefined;
   private jobId: string | undefined;
-  private hasLeft = false;
+  /** Set when the client has left. Until then, work that starts is part of its abandoned request. */
+  private aftermathEnd: number | undefined;
 
   constructor(incoming: object, outgoing: Outgoing) {
     this.messages = { incoming: incoming as Fields, outgoing };
@@ -37,14 +40,13 @@ export class Exchange implements Arrival {
 
   get root(): Scope | undefined {
     const request = this.scope?.request;
-    // Work that goes on for a client that has left is no new request.
-    return request && (this.hasLeft || !request.hasEnded) ? this.scope : undefined;
+    return request && (this.isInAftermath() ?? !request.hasEnded) ? this.scope : undefined;
   }
 
   open(context: Context, opener: Opener): Scope | undefined {
-    if (!this.scope && this.messages) this.begin(this.messages, context, opener);
+    if (!this.scope && this.messages && this.isInAftermath() !== false) this.begin(this.messages, context, opener);
     // The run that is starting has yet to take its hold.
-    if (this.hasLeft) queueMicrotask(() => this.endOnceRequest());
+    if (this.isInAftermath()) queueMicrotask(() => this.endOnceRequest());
     return this.root;
   }
 
@@ -55,7 +57,7 @@ export class Exchange implements Arrival {
 
   wrote(chunk: unknown, encoding: unknown, isLast: boolean): void {
     const outgoing = this.messages?.outgoing;
-    if (!outgoing) return;
+    if (!outgoing || this.aftermathEnd !== undefined) return;
     // A client that has left is written to in vain.
     if (isCutOff(outgoing)) {
       this.closed();
@@ -72,7 +74,15 @@ export class Exchange implements Arrival {
 
   /** With no run yet, the first one to start will find that the client has left. */
   closed(): void {
-    if (this.scope && this.messages) this.left();
+    if (!this.messages) return;
+    this.aftermathEnd ??= performance.now() + AFTERMATH_MS;
+    if (this.scope) this.left();
+    else this.body = undefined;
+  }
+
+  /** Undefined where the client has not left. */
+  private isInAftermath(): boolean | undefined {
+    return this.aftermathEnd === undefined ? undefined : performance.now() < this.aftermathEnd;
   }
 
   private begin({ incoming, outgoing }: NonNullable<Exchange['messages']>, active: Context, opener: Opener): void {
@@ -95,13 +105,13 @@ export class Exchange implements Arrival {
     );
     scope.request?.record.exitOf(scope.id);
     scope.request?.record.readerChanged(undefined, 'waiting');
-    if (isCutOff(outgoing)) this.left();
+    if (isCutOff(outgoing)) this.closed();
   }
 
   private ended(status: number): void {
     if (this.jobId) takeJob(this.jobId);
     const isRefusal = status >= 400;
-    if (isRefusal) this.cutOff();
+    if (isRefusal) this.cutOff(false);
     this.close((scope) => {
       const exit = scope.request?.record.exitOf(scope.id);
       if (status >= 500) this.finish(this.lastFailure() ?? { status: 'error', errorName: String(status) });
@@ -112,8 +122,7 @@ export class Exchange implements Arrival {
   }
 
   private left(): void {
-    this.hasLeft = true;
-    this.cutOff();
+    this.cutOff(true);
     // A server may break the connection itself, to tell of a failure.
     const outcome = this.lastFailure() ?? ABANDONED;
     this.close(({ request }) => {
@@ -124,9 +133,9 @@ export class Exchange implements Arrival {
     });
   }
 
-  private cutOff(): void {
+  private cutOff(hasLeft: boolean): void {
     const record = this.scope?.request?.record;
-    record?.runGave(0, { cutOff: { at: record.now(), hasLeft: this.hasLeft } });
+    record?.runGave(0, { cutOff: { at: record.now(), hasLeft } });
   }
 
   private lastFailure(): Outcome | undefined {

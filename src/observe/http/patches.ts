@@ -12,13 +12,7 @@ import { Exchange } from './exchange.ts';
 import { ExchangeLink } from './exchange-link.ts';
 
 /** By the object that the request's body comes from, and by the one that the response is written to. */
-const exchanges = shared('exchanges', () => {
-  subscribe('tracing:fastify.request.handler:start', (message) => {
-    const exchange = arrivals.getStore() as Exchange | undefined;
-    if (exchange) exchange.route = stringOf(fieldsOf(fieldsOf(message)?.route)?.url);
-  });
-  return ExchangeLink;
-});
+const exchanges = shared('exchanges', () => ExchangeLink);
 
 /** Middleware wraps a response's own methods, so what is patched on the prototype lies beneath all of it. */
 export function patchHttpServers(patcher: Patcher): void {
@@ -31,6 +25,12 @@ export function patchHttpServers(patcher: Patcher): void {
   patch(patcher, http.IncomingMessage.prototype, 'emit', readingBody);
   patch(patcher, http.ServerResponse.prototype, 'writeHead', sendingHeaders);
   patchResponse(patcher, http.ServerResponse.prototype, closing);
+  shared('fastify', () => subscribe('tracing:fastify.request.handler:start', noteFastifyRoute) ?? true);
+}
+
+function noteFastifyRoute(message: unknown): void {
+  const exchange = arrivals.getStore() as Exchange | undefined;
+  if (exchange) exchange.route ??= stringOf(fieldsOf(fieldsOf(message)?.route)?.url);
 }
 
 function patchResponse(patcher: Patcher, prototype: object, emitting: Wrap): void {
