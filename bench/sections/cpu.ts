@@ -44,7 +44,8 @@ export async function* cpu(build: Build, options: Options): AsyncGenerator<Table
         ...targetRow(peers.length > 0, 'first-text ÷ cheapest peer', (costOf, workload) => {
           // Only a peer that records the same runs compares. One of our spans is the wait, which is no run.
           const equals = peers.map(costOf).filter(({ spans }) => spans >= costOf('ours').spans - 1);
-          const cheapest = Math.min(...equals.map(({ cpu }) => cpu.median));
+          // No peer records the HTTP exchange, so a served chat is compared with them all.
+          const cheapest = Math.min(...(equals.length > 0 ? equals : peers.map(costOf)).map(({ cpu }) => cpu.median));
           return formatRatio(costOf('ours').cpu.median, cheapest, GOALS[workload] ?? USUAL_GOAL);
         }),
         ...targetRow(variants.includes('unsampled'), 'Unsampled ÷ sampled', (costOf) =>

@@ -180,17 +180,20 @@ describe('work that starts after the client has left', () => {
   const OWN_REQUEST = { status: 'completed', measured_from: 'run', answer_ms: 600 };
   const callAfter = (milliseconds) => sleep(milliseconds).then(() => answering().invoke(QUESTION));
 
-  test('is part of its request, although the server has ended the response', async () => {
-    const handler = async (response) => {
-      response.on('close', () => response.end());
-      await callAfter(100).then(() => callAfter(0));
-    };
-    await askOf(handler, { leave: sleep(50) });
-    await sleep(5000);
+  test.each([0, 100])(
+    'is part of its request, although the server has ended the response (first call at %d ms)',
+    async (atMs) => {
+      const handler = async (response) => {
+        response.on('close', () => response.end());
+        await callAfter(atMs).then(() => callAfter(0));
+      };
+      await askOf(handler, { leave: sleep(50) });
+      await sleep(5000);
 
-    expect((await request()).status).toBe('abandoned');
-    expect(tracing.tree().filter((path) => path === 'request ChatOpenAI > chat answer')).toHaveLength(2);
-  });
+      expect((await request()).status).toBe('abandoned');
+      expect(tracing.tree().filter((path) => path === 'request ChatOpenAI > chat answer')).toHaveLength(2);
+    },
+  );
 
   test('is a request of its own a minute later, as from a timer that the route began', async () => {
     await askOf(() => callAfter(61_000), { leave: sleep(50) });

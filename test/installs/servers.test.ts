@@ -51,6 +51,7 @@ describe("LangGraph's server", () => {
   const input = { messages: [{ role: 'user', content: QUESTION }] };
   let apiUrl;
   const clientFor = (id) => new Client({ apiUrl, apiKey: 'none', defaultHeaders: { 'x-request-id': id } });
+  const newThread = async () => (await clientFor('thread').threads.create()).thread_id;
   const timeStream = (id, graph, streamMode, thread = null) =>
     timeFirstWord(() => clientFor(id).runs.stream(thread, graph, { input, streamMode }));
 
@@ -60,10 +61,10 @@ describe("LangGraph's server", () => {
     await Promise.all(['agent', 'shop'].map((graph) => timeStream(`warm-${graph}`, graph)));
   });
 
-  test.each(['values', 'updates', 'messages', 'messages-tuple', 'custom', 'events', 'debug', 'tasks'])(
+  test.each(['values', 'updates', 'messages', 'messages-tuple', 'custom', 'events', 'debug', 'tasks', 'checkpoints'])(
     'in %s mode',
     async (mode) => {
-      const span = await expectWait(mode, await timeStream(mode, 'shop', mode));
+      const span = await expectWait(mode, await timeStream(mode, 'shop', mode, await newThread()));
       expect([span.name, textOf(span, ANSWER.model), textOf(span, ANSWER.selectedBy)]).toEqual([
         'request shop',
         'answer',
@@ -72,7 +73,7 @@ describe("LangGraph's server", () => {
     },
   );
 
-  test.each(['checkpoints', 'tools'])('%s mode carries no text, so its mark is the hand-over', async (mode) => {
+  test.each(['tools', 'lifecycle'])('%s mode carries no text, so its mark is the hand-over', async (mode) => {
     expect(await timeStream(mode, 'shop', mode)).toBeUndefined();
     expect(textOf(await requestWithId(mode), MEASURED_AT)).toBe('handover');
   });
@@ -85,7 +86,7 @@ describe("LangGraph's server", () => {
   });
 
   test("a thread's second turn is not marked at the first one's reply, which the state repeats", async () => {
-    const { thread_id } = await clientFor('thread').threads.create();
+    const thread_id = await newThread();
     await timeStream('turn-1', 'agent', 'values', thread_id);
     const start = performance.now();
     let waited;

@@ -27,7 +27,7 @@ export class Exchange implements Arrival {
   private body: ResponseBody | undefined;
   private findRoute: (() => string | undefined) | undefined;
   private jobId: string | undefined;
-  /** Set when the client has left. Until then, work that starts is part of its abandoned request. */
+  /** Set when the client has left. Work that starts before this time is part of its abandoned request. */
   private aftermathEnd: number | undefined;
 
   constructor(incoming: object, outgoing: Outgoing) {
@@ -105,7 +105,7 @@ export class Exchange implements Arrival {
     );
     scope.request?.record.exitOf(scope.id);
     scope.request?.record.readerChanged(undefined, 'waiting');
-    if (isCutOff(outgoing)) this.closed();
+    if (this.isInAftermath() || isCutOff(outgoing)) this.closed();
   }
 
   private ended(status: number): void {

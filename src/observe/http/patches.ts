@@ -6,13 +6,13 @@ import { reportFault } from '../../emit/diagnostics.ts';
 import { fieldsOf, stringOf } from '../../fields.ts';
 import { settings } from '../../options.ts';
 import { shared } from '../../shared-state.ts';
+import { hiddenField } from '../hidden-field.ts';
 import type { Method, Patcher, Wrap } from '../patcher.ts';
 import { arrivals } from '../start-run.ts';
 import { Exchange } from './exchange.ts';
-import { ExchangeLink } from './exchange-link.ts';
 
 /** By the object that the request's body comes from, and by the one that the response is written to. */
-const exchanges = shared('exchanges', () => ExchangeLink);
+const exchanges = shared('exchanges', hiddenField<Exchange>);
 
 /** Middleware wraps a response's own methods, so what is patched on the prototype lies beneath all of it. */
 export function patchHttpServers(patcher: Patcher): void {
