@@ -30,6 +30,7 @@ export const STATUS = 'first_text.status';
 export const MEASURED_FROM = 'first_text.measured_from';
 export const MEASURED_AT = 'first_text.measured_at';
 export const HTTP_ROUTE = 'http.route';
+export const COMPRESSED = 'first_text.compressed';
 export const CHUNKS = 'first_text.chunks';
 export const ERROR_TYPE = 'error.type';
 export const IO_KIND = 'first_text.io.kind';
@@ -80,6 +81,26 @@ export const WAIT = {
 } as const;
 export type Phase = keyof typeof WAIT;
 
+/** On a step's span: how much of its request's wait was its own. */
+export const WAITED_MS = 'first_text.waited_ms';
+/** On a request: the rest of its wait, and the shares of the spans that had to be sent before the wait was known. */
+export const WAITED = {
+  outside: 'first_text.waited.outside_ms',
+  earlySpanIds: 'first_text.waited.early_span_ids',
+  earlyMs: 'first_text.waited.early_ms',
+} as const;
+
+/** How the text went on after its first piece. */
+export const FLOW = {
+  stallMs: 'first_text.stall_ms',
+  outputTokensPerSecond: 'first_text.output_tokens_per_second',
+} as const;
+
+export const PREFIX = {
+  changedIn: 'first_text.prefix.changed_in',
+  stableTokens: 'first_text.prefix.stable_tokens',
+} as const;
+
 export const TIME = {
   io: 'first_text.time.io_ms',
   app: 'first_text.time.app_ms',
@@ -92,6 +113,8 @@ export const TIME = {
 export const STEP_PREFIX = 'first_text.step.';
 
 export const ATTEMPTS = 'first_text.attempts';
+export const CONNECT_MS = 'first_text.connect_ms';
+export const SERVER = { address: 'server.address', port: 'server.port' } as const;
 export const FAILED_ATTEMPT = {
   event: 'failed_attempt',
   number: 'first_text.attempt.number',
@@ -161,11 +184,11 @@ export const GEN_AI = {
   provider: 'gen_ai.provider.name',
   conversationId: 'gen_ai.conversation.id',
   agentName: 'gen_ai.agent.name',
+  workflowName: 'gen_ai.workflow.name',
   toolName: 'gen_ai.tool.name',
   toolCallId: 'gen_ai.tool.call.id',
   requestModel: 'gen_ai.request.model',
-  temperature: 'gen_ai.request.temperature',
-  maxTokens: 'gen_ai.request.max_tokens',
+  stream: 'gen_ai.request.stream',
   responseModel: 'gen_ai.response.model',
   responseId: 'gen_ai.response.id',
   finishReasons: 'gen_ai.response.finish_reasons',
@@ -174,6 +197,19 @@ export const GEN_AI = {
   inputMessages: 'gen_ai.input.messages',
   outputMessages: 'gen_ai.output.messages',
 } as const;
+
+export const GEN_AI_REQUEST = {
+  temperature: 'gen_ai.request.temperature',
+  maxTokens: 'gen_ai.request.max_tokens',
+  topP: 'gen_ai.request.top_p',
+  topK: 'gen_ai.request.top_k',
+  frequencyPenalty: 'gen_ai.request.frequency_penalty',
+  presencePenalty: 'gen_ai.request.presence_penalty',
+  seed: 'gen_ai.request.seed',
+  choiceCount: 'gen_ai.request.choice.count',
+  outputType: 'gen_ai.output.type',
+} as const;
+export type RequestParameter = keyof typeof GEN_AI_REQUEST;
 
 export const GEN_AI_USAGE = {
   input: 'gen_ai.usage.input_tokens',
@@ -189,6 +225,8 @@ export const METRIC = {
   tokenUsage: 'gen_ai.client.token.usage',
   answer: 'first_text.time_to_first_answer_text',
   useful: 'first_text.time_to_first_useful_text',
+  stall: 'first_text.longest_stall',
+  speed: 'first_text.output_speed',
   requests: 'first_text.requests',
 } as const;
 

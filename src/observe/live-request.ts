@@ -2,6 +2,7 @@ import type { Context } from '@opentelemetry/api';
 import type { MeasuredFrom } from '../attributes.ts';
 import { type Summary, statsOf, summarise } from '../derive/summary.ts';
 import { asks, guarded, warnOnce } from '../emit/diagnostics.ts';
+import { output } from '../emit/providers.ts';
 import { RequestTrace } from '../emit/request-trace.ts';
 import { DEFAULT_IDLE_TIMEOUT_MS, environmentDefaults, filled, type RequestSettings, settings } from '../options.ts';
 import type { Instant } from '../record/clock.ts';
@@ -53,12 +54,15 @@ export class LiveRequest implements Watched {
   #outlivesRoot = false;
   #isLoose = false;
   #openRuns: (OpenRun | undefined)[] = [];
+  /** The observers that `loosen` let go of. One that is still alive must be told of its end, or its listeners stay. */
+  #looseRuns: Map<RunId, WeakRef<OpenRun>> | undefined;
   #endings: Map<RunId, () => void> | undefined;
   readonly #outer: Context;
 
   constructor(startTime: number, measuredFrom: MeasuredFrom, outer: Context) {
     this.record = new RequestRecord(startTime, measuredFrom, (run) => this.#runEnded(run));
     this.#outer = outer;
+    if (output.isMuted) this.record.missed('runs');
     this.#applyOptions();
   }
 
@@ -99,9 +103,10 @@ export class LiveRequest implements Watched {
   }
 
   /** Options fill what earlier ones left unset. */
-  addOptions({ answerFrom, isUseful, countTokens, idleTimeoutMs, allTools, attributes }: RequestSettings): void {
+  addOptions(options: RequestSettings): void {
+    const { answerFrom, isUseful, countTokens, idleTimeoutMs, allTools, metadataKeys, attributes } = options;
     const earlier = this.#ownOptions ?? {};
-    this.#ownOptions = filled(earlier, { answerFrom, isUseful, countTokens, idleTimeoutMs, allTools });
+    this.#ownOptions = filled(earlier, { answerFrom, isUseful, countTokens, idleTimeoutMs, allTools, metadataKeys });
     if (attributes) this.#ownOptions.attributes = { ...attributes, ...earlier.attributes };
     this.#options = filled(this.#ownOptions, this.#options);
     this.#applyOptions();
@@ -162,6 +167,7 @@ export class LiveRequest implements Watched {
     this.record.atOnce(() => {
       this.record.requestEnded(outcome);
       guarded('summing up a request', () => this.#conclude(end, outcome));
+      this.trace.releaseSpans();
     });
     this.#end = end;
     this.#releaseIfOver();
@@ -176,6 +182,8 @@ export class LiveRequest implements Watched {
 
   loosen(): object | undefined {
     const [root] = this.#openRuns;
+    this.#looseRuns ??= new Map();
+    for (const [id, observer] of this.#openRuns.entries()) if (observer) this.#looseRuns.set(id, new WeakRef(observer));
     this.#openRuns = [];
     this.#isLoose = true;
     return root;
@@ -184,6 +192,7 @@ export class LiveRequest implements Watched {
   /** What starts from now on is not seen, so a request with more to come gives no totals. */
   unpatched(): void {
     if (this.record.run(0).kind !== 'model') this.record.missed('runs');
+    this.trace.releaseSpans();
     for (const observer of [...this.#openRuns]) observer?.unpatched();
   }
 
@@ -198,7 +207,7 @@ export class LiveRequest implements Watched {
   }
 
   #runEnded(run: Run): void {
-    this.#openRuns[run.id]?.ending();
+    (this.#openRuns[run.id] ?? this.#looseRuns?.get(run.id)?.deref())?.ending();
     // Only what the application holds leads to the root's observer, which is how a lost request is known.
     if (run.parent || this.#isLoose) this.#openRuns[run.id] = undefined;
     const pause = run.details.usage && this.enclosingPause;

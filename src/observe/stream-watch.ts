@@ -10,8 +10,8 @@ const STARVED_MS = 1;
 type Produced = IteratorResult<unknown> | { error: unknown };
 
 export interface Reading {
-  /** Says what a chunk holds. Absent where nobody would see the figures. */
-  read: ((chunk: unknown) => void) | undefined;
+  /** Says what a chunk holds, given how long the reader waited for it. Absent where nobody would see the figures. */
+  read: ((chunk: unknown, waitedMs: number) => void) | undefined;
   /** Names it in a diagnostic, should it throw. */
   readerName: string;
   /** Its reader is the last that we can see, and not code further inside the request. */
@@ -36,6 +36,8 @@ export class StreamWatch implements Outlet {
   /** What its producer has made, and its reader has yet to ask for. */
   private unread: Produced[] | undefined;
   private askedAt = 0;
+  /** The producer has just read the clock, to time its chunk. */
+  private isClockFresh = false;
   private reader: Reader | undefined;
 
   /** The object whose own chunks the stream passes on, one for one, if there is such a thing. */
@@ -90,8 +92,10 @@ export class StreamWatch implements Outlet {
     if (!unread || this.outcome) return;
     // A stream that fails drops what it had queued.
     if ('error' in produced) unread.length = 0;
+    this.isClockFresh = true;
     if (this.pendingReads > 0) this.deliver(produced);
     else unread.push(produced);
+    this.isClockFresh = false;
   }
 
   asked(): void {
@@ -111,9 +115,12 @@ export class StreamWatch implements Outlet {
     const { attached } = this;
     if (!attached?.reading.read || attached.scope.request?.hasEnded !== false) return;
     const { record, reading } = attached;
-    if (record.lastActivity - this.askedAt > STARVED_MS) record.consumerStarved();
+    const waitedMs = Math.max(record.lastActivity - this.askedAt, 0);
+    // A read that was already pending waits from here on.
+    this.askedAt = record.lastActivity;
+    if (waitedMs > STARVED_MS) record.consumerStarved();
     try {
-      reading.read?.(step?.value);
+      reading.read?.(step?.value, waitedMs);
     } catch (error) {
       reportFault(reading.readerName, error);
     }
@@ -171,7 +178,7 @@ export class StreamWatch implements Outlet {
     const waiting = this.isRemote ? 'waiting on io' : 'waiting';
     const holding = attached.reading.isConsumer ? 'consumer holding' : 'app holding';
     const reader = this.outcome ? undefined : this.isOpening || this.pendingReads > 0 ? waiting : holding;
-    attached.record.readerChanged(this.reader, reader);
+    attached.record.readerChanged(this.reader, reader, this.isClockFresh);
     this.reader = reader;
   }
 }

@@ -1,5 +1,6 @@
 import type { MeasuredFrom } from '../attributes.ts';
-import { Attempts, type Failure } from './attempts.ts';
+import { Attempts, type Failure, type Response } from './attempts.ts';
+import { CallClock } from './call-clock.ts';
 import { Clock, type Instant } from './clock.ts';
 import { Exit, type ExitHost } from './exit.ts';
 import { type FinishedRecord, type Output, UNSEEN, type Unseen } from './finished.ts';
@@ -8,6 +9,8 @@ import {
   ABANDONED,
   type Account,
   accountOf,
+  type Endpoint,
+  FAILED_QUIETLY,
   isCutShort,
   type Outcome,
   type Run,
@@ -31,6 +34,7 @@ interface Entry extends Writable<Run> {
   children: Entry[];
   details: RunDetails;
   account: Account;
+  callClock: CallClock | undefined;
   pace: Pace;
   isBilled: boolean;
   openChildren: number;
@@ -79,6 +83,7 @@ export class RequestRecord {
     if (from) clock.rebillAsIo(from);
     const parent = parentId === undefined ? undefined : this.#entry(parentId);
     const { kind, name } = facts;
+    const callClock = kind === 'model' ? new CallClock(clock) : undefined;
     const run: Entry = {
       id: this.#runs.length,
       kind,
@@ -92,7 +97,8 @@ export class RequestRecord {
       outcome: undefined,
       retriedAt: undefined,
       attempts: undefined,
-      said: kind === 'model' ? new Transcript(clock) : undefined,
+      said: callClock && new Transcript(callClock),
+      callClock,
       firstChunk: undefined,
       firstToken: undefined,
       account: accountOf({ kind, facts, parent }),
@@ -138,8 +144,9 @@ export class RequestRecord {
     if (!run.end && run.parent) run.start = this.#clock.now();
   }
 
-  runEnded(id: RunId, outcome: Outcome): void {
+  runEnded(id: RunId, given: Outcome): void {
     const run = this.#entry(id);
+    const outcome = run.details.failedQuietly && given.status === 'completed' ? FAILED_QUIETLY : given;
     if (run.openChildren > 0) this.#endChildren(run, outcome);
     if (run.end) return;
     const { parent } = run;
@@ -169,12 +176,33 @@ export class RequestRecord {
     this.#entry(id).attempts?.fail(failure, this.#clock.now());
   }
 
+  /** A call sent an HTTP request to its provider. False where that is not one of its attempts. */
+  requestSent(id: RunId, endpoint: Endpoint): boolean {
+    const run = this.#entry(id);
+    if (run.firstChunk) return false;
+    run.attempts ??= new Attempts();
+    if (!run.attempts.send(this.#clock.now())) return false;
+    run.details.endpoint = endpoint;
+    return true;
+  }
+
+  connectionOpened(id: RunId, tookMs: number): void {
+    const { attempts } = this.#entry(id);
+    if (attempts) attempts.connectMs = (attempts.connectMs ?? 0) + tookMs;
+  }
+
+  responseCame(id: RunId, response: Response): void {
+    this.#entry(id).attempts?.answer(response, this.#clock.now());
+  }
+
   // Text
 
   /** A model call wrote what `read` finds in `piece`. `isChunk` is false for a reply that came whole. */
   modelWrote<Piece>(id: RunId, piece: Piece, read: (piece: Piece, sink: MessageSink) => void, isChunk: boolean): void {
     const call = this.#entry(id);
     if (call.end || !call.said) return;
+    // A call that is at rest has just been paced, and that read the clock.
+    if (isChunk && call.firstChunk && call.pace !== 'at rest') this.#clock.advance();
     if (isChunk) call.firstChunk ??= call.firstToken?.at ?? this.#clock.now();
     read(piece, call.said);
     if (!call.isWriter) this.#announce(call);
@@ -211,8 +239,8 @@ export class RequestRecord {
 
   // Readers and the request as a whole
 
-  readerChanged(before: Reader | undefined, after: Reader | undefined): void {
-    this.#clock.advance();
+  readerChanged(before: Reader | undefined, after: Reader | undefined, isClockFresh = false): void {
+    if (!isClockFresh) this.#clock.advance();
     this.#count(before, -1);
     this.#count(after, 1);
   }
@@ -341,6 +369,7 @@ export class RequestRecord {
     if (run.parent?.account === 'app')
       this.#clock.appsHolding += Number(pace === 'at rest') - Number(run.pace === 'at rest');
     run.pace = pace;
+    run.callClock?.holdChanged(pace === 'at rest');
   }
 
   /** IO owns all that runs inside it; any other run is billed only while none of its children is open. */

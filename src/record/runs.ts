@@ -1,4 +1,4 @@
-import type { IoKind, Status, TokenPart } from '../attributes.ts';
+import type { IoKind, RequestParameter, Status, TokenPart } from '../attributes.ts';
 import type { Attempts } from './attempts.ts';
 import type { Instant } from './clock.ts';
 import type { Transcript } from './text/transcript.ts';
@@ -41,6 +41,15 @@ export function ioFacts(name: string, ioKind: IoKind): RunStart {
   return { kind: 'io', ioKind, name, spanName: name };
 }
 
+export type RequestParameters = Record<RequestParameter, number | string | undefined>;
+
+/** Where a call's requests went. `provider` is whose API that is, as far as the address shows. */
+export interface Endpoint {
+  address: string;
+  port: number;
+  provider: string | undefined;
+}
+
 /** What an observer learns of a run while it goes on, or at its end. */
 export interface RunDetails {
   /** The GenAI convention's name for what the run does. */
@@ -48,10 +57,18 @@ export interface RunDetails {
   provider?: string | undefined;
   model?: string | undefined;
   agent?: string | undefined;
-  temperature?: number | undefined;
-  maxTokens?: number | undefined;
+  /** The call is a turn of an agent's loop, whether or not the agent has a name. */
+  inAgent?: boolean | undefined;
+  parameters?: RequestParameters | undefined;
+  /** The call asked for a stream. */
+  streamed?: boolean | undefined;
+  endpoint?: Endpoint | undefined;
+  /** The provider said that the reply failed, although nothing threw. */
+  failedQuietly?: boolean | undefined;
   /** The caller asked for structured output. */
   structured?: boolean | undefined;
+  /** The top-level keys of a reply that is JSON. */
+  jsonKeys?: string[] | undefined;
   /** `answerFrom` matched this call. */
   selected?: boolean | undefined;
   /** The application tagged it so that its tokens are not streamed to the user. */
@@ -68,6 +85,18 @@ export interface RunDetails {
   countedElsewhere?: boolean | undefined;
   promptParts?: Record<TokenPart, number> | undefined;
   toolsUnfiltered?: number | undefined;
+  prefixChange?: PrefixChange | undefined;
+  /** A graph whose stream holds only what its nodes write to it on purpose. */
+  streamsNotes?: boolean | undefined;
+  /** An exchange whose response went through a compressor. */
+  compressed?: boolean | undefined;
+}
+
+/** Where a prompt first differs from the one before it, which is where a provider's cache stops matching. */
+export interface PrefixChange {
+  changedIn: 'tools' | 'system';
+  /** An estimate of the tokens before the difference. */
+  stableTokens: number;
 }
 
 export interface Outcome {
@@ -79,6 +108,7 @@ export interface Outcome {
 
 export const COMPLETED: Outcome = { status: 'completed' };
 export const ABANDONED: Outcome = { status: 'abandoned' };
+export const FAILED_QUIETLY: Outcome = { status: 'error', errorName: 'ProviderError' };
 export const INTERRUPTED: Outcome = { status: 'interrupted' };
 
 /** One piece of work inside a request. */
@@ -99,6 +129,8 @@ export interface Run {
   readonly attempts: Attempts | undefined;
   /** What a model call wrote, and when. */
   readonly said: Transcript<Instant> | undefined;
+  /** How long a model call's reader held its chunks. */
+  readonly callClock: { readonly heldMs: number } | undefined;
   /** A model call's first chunk. Absent where it did not stream. */
   readonly firstChunk: Instant | undefined;
   /** The first piece that other tools would call a token, and whether it was blank. */

@@ -3,10 +3,12 @@ import { type Fields, fieldsOf, stringOf } from '../../fields.ts';
 import type { Defaults } from '../../options.ts';
 import { COMPLETED, enclosing, INTERRUPTED, type RunDetails, type RunStart } from '../../record/runs.ts';
 import { shared } from '../../shared-state.ts';
+import { consentAround } from '../consent.ts';
 import { endOnAbort } from '../follow.ts';
 import { errorOutcome } from '../outcome.ts';
 import { activeContext, activeScope, type Scope } from '../scope.ts';
 import { isInBatch } from './batches.ts';
+import { copyMetadata } from './copy-metadata.ts';
 import { graphCompleted, graphStarted, hasInterruptedNode, isHiddenNode } from './graphs.ts';
 import { HandOver } from './hand-over.ts';
 import { callIn, ModelCall } from './model-call.ts';
@@ -38,6 +40,8 @@ interface CallbackRun {
   scope: Scope;
   /** A run may be given several handlers, or one twice. The first is listened to, once for each chunk. */
   handler: Handler;
+  /** The wrapper or pause that was active when it started. */
+  around: Scope | undefined;
   lastChunk?: unknown;
   input?: unknown;
   signal?: AbortSignal | undefined;
@@ -49,19 +53,20 @@ const runs = shared('callback runs', () => new Map<string, CallbackRun>());
 
 /** Turns LangChain's callbacks into the same events that the patches give. */
 export const callbackRuns = {
-  startModel(start: Start, operation: string, prompt: readonly unknown[], extra: Fields | undefined): void {
+  startModel(start: Start, operation: string, prompt: readonly unknown[] | undefined, extra: Fields | undefined): void {
     const options = fieldsOf(extra?.options);
     const { metadata, handler } = start;
     const run = begin(start, { kind: 'model', name: nameOf(start) }, { operation }, signalOf(options));
     const request = run?.scope.request;
     if (run && request) {
-      const call = new ModelCall(run.scope, request, { prompt: [...prompt], metadata, tags: undefined });
+      const call = new ModelCall(run.scope, request, { prompt: prompt && [...prompt], metadata, tags: undefined });
       const family = stringOf(start.path.at(-2));
       call.requested({
         lsParams: metadata,
         params: fieldsOf(extra?.invocation_params),
         family,
         outputFormat: options?.ls_structured_output_format,
+        boundTools: options?.tools,
       });
       call.linkRunId(start.id);
       endOnAbort(run.scope, run.signal);
@@ -83,9 +88,14 @@ export const callbackRuns = {
       start,
       isTask ? taskFacts : { kind: kindOf(start.path, start.path.at(-1) === 'RunnableLambda'), name },
     );
-    if (run?.scope.kind === 'node') run.input = input;
+    if (run?.scope.kind === 'node') {
+      run.input = input;
+      // A graph's own input lacks what its checkpoint held. Its first node is given both.
+      const graph = runs.get(start.parentId ?? '');
+      if (graph) graph.input ??= input;
+    }
     // Callbacks do not say how a graph is read.
-    if (run?.scope.kind === 'graph') graphStarted(run.scope, { carriesState: false, onlyMode: undefined });
+    if (run?.scope.kind === 'graph') graphStarted(run.scope, { carriesState: true });
   },
 
   startTool(start: Start, toolCallId: unknown): void {
@@ -151,11 +161,17 @@ function begin(start: Start, facts: RunStart, details?: RunDetails, signal?: Abo
     { context, parent, details },
   );
   if (!scope) return undefined;
-  const run = { scope, handler, signal };
+  const run = { scope, handler, signal, around };
+  // A wrapper inside a node is not among this run's parents, but what it says of content still covers the run.
+  if (named && around !== runs.get(start.parentId ?? '')?.around) {
+    scope.consent = consentAround(around, (wrapper) => enclosing(parent, (outer) => outer === wrapper) !== undefined);
+  }
   scope.isRunning = false;
   runs.set(id, run);
   scope.onEnd(() => runs.delete(id));
   given(scope, handler);
+  // The handler's own keys were not known when the run started.
+  if (scope.request) copyMetadata(scope.request, metadata);
   // Callbacks show when a model wrote, but not when a chain or a graph handed that on.
   if (facts.kind !== 'model' && handsOver(scope)) scope.request?.record.runGave(scope.id, { relay: 'unseen' });
   return run;
@@ -177,14 +193,15 @@ function readOutput({ scope, input, handOver }: CallbackRun, output: unknown, is
   const { request, run } = scope;
   if (!request || !run) return;
   if (scope.kind === 'model') {
-    const { generations, llmOutput } = output as { generations: Fields[][]; llmOutput: unknown };
-    const generation = generations[0]?.[0];
-    callIn(scope)?.generated(generation, llmOutput);
+    const { generations, llmOutput } = Object(output) as { generations?: Fields[][]; llmOutput: unknown };
+    const generation = generations?.[0]?.[0];
+    if (generations) callIn(scope)?.generated(generation, llmOutput);
+    else callIn(scope)?.decided(output);
     if (!run.firstChunk) handOver?.result(generation?.message ?? generation?.text);
     return;
   }
   if (scope.kind === 'node') nodeReturned(request, scope.id, output, input);
-  if (scope.kind === 'graph' && !isInterrupted) graphCompleted(scope, request, output);
+  if (scope.kind === 'graph' && !isInterrupted) graphCompleted(scope, request, output, [input ?? output]);
   noteRetrieved(scope, output);
   if (handsOver(scope) && scope.kind !== 'tool' && scope.kind !== 'io') new HandOver(request, scope.id).result(output);
 }

@@ -29,16 +29,22 @@ export class StreamedCall extends StreamedRun {
 
   protected start(): Scope | undefined {
     this.call = this.startCall(this.context);
-    if (this.call) this.call.isFollowed = this.readsChunks;
-    const outlet = this.call?.scope.outlet as StreamWatch | undefined;
+    if (!this.call) return undefined;
+    this.call.isFollowed = this.readsChunks;
+    this.call.isStreamed = true;
+    const outlet = this.call.scope.outlet as StreamWatch | undefined;
     if (outlet?.isFed) this.fed = outlet;
-    return this.call?.scope;
+    return this.call.scope;
+  }
+
+  protected override read(chunk: unknown): void {
+    if (this.readsChunks) this.call?.chunk(chunk);
   }
 
   protected override yielded(chunk: unknown): void {
-    if (this.readsChunks) this.call?.chunk(chunk);
     // A stream that gives a chunk straight to its reader asks for the next at once.
-    if (!this.fed?.isAsked) super.yielded(chunk);
+    if (this.fed?.isAsked) this.read(chunk);
+    else super.yielded(chunk);
     this.fed?.feed({ done: false, value: chunk });
   }
 
@@ -66,8 +72,7 @@ export class EventCall extends StreamedCall {
     return scope;
   }
 
-  protected override yielded(event: unknown): void {
+  protected override read(event: unknown): void {
     this.call?.event(event as Fields);
-    super.yielded(event);
   }
 }
