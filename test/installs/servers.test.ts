@@ -6,7 +6,7 @@ import { Client } from '@langchain/langgraph-sdk';
 import { traceStream } from 'first-text';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { ANSWER, HTTP_ROUTE, MARK, MEASURED_FROM, STATUS, WAIT } from '../../src/attributes.ts';
+import { ANSWER, HTTP_ROUTE, MARK, MEASURED_AT, MEASURED_FROM, STATUS, WAIT } from '../../src/attributes.ts';
 import { numberOf, textOf } from '../../src/report/span.ts';
 import { pack } from './package.ts';
 import { NEWEST_LANGCHAIN, newProject, SDK_3 } from './project.ts';
@@ -51,6 +51,7 @@ describe("LangGraph's server", () => {
   const input = { messages: [{ role: 'user', content: QUESTION }] };
   let apiUrl;
   const clientFor = (id) => new Client({ apiUrl, apiKey: 'none', defaultHeaders: { 'x-request-id': id } });
+  const newThread = async () => (await clientFor('thread').threads.create()).thread_id;
   const timeStream = (id, graph, streamMode, thread = null) =>
     timeFirstWord(() => clientFor(id).runs.stream(thread, graph, { input, streamMode }));
 
@@ -63,7 +64,7 @@ describe("LangGraph's server", () => {
   test.each(['values', 'updates', 'messages', 'messages-tuple', 'custom', 'events', 'debug', 'tasks', 'checkpoints'])(
     'in %s mode',
     async (mode) => {
-      const span = await expectWait(mode, await timeStream(mode, 'shop', mode));
+      const span = await expectWait(mode, await timeStream(mode, 'shop', mode, await newThread()));
       expect([span.name, textOf(span, ANSWER.model), textOf(span, ANSWER.selectedBy)]).toEqual([
         'request shop',
         'answer',
@@ -71,6 +72,11 @@ describe("LangGraph's server", () => {
       ]);
     },
   );
+
+  test.each(['tools', 'lifecycle'])('%s mode carries no text, so its mark is the hand-over', async (mode) => {
+    expect(await timeStream(mode, 'shop', mode)).toBeUndefined();
+    expect(textOf(await requestWithId(mode), MEASURED_AT)).toBe('handover');
+  });
 
   test('runs.wait', async () => {
     await expectWait(
@@ -80,7 +86,7 @@ describe("LangGraph's server", () => {
   });
 
   test("a thread's second turn is not marked at the first one's reply, which the state repeats", async () => {
-    const { thread_id } = await clientFor('thread').threads.create();
+    const thread_id = await newThread();
     await timeStream('turn-1', 'agent', 'values', thread_id);
     const start = performance.now();
     let waited;
@@ -99,8 +105,8 @@ describe("LangGraph's server", () => {
   });
 
   test('a user who leaves before the text has no mark', async () => {
-    const signal = AbortSignal.timeout(500);
-    await timeFirstWord(() => clientFor('leaves').runs.stream(null, 'agent', { input, signal })).catch(() => {});
+    const body = await postJson(`${apiUrl}/runs/stream`, 'leaves', { assistant_id: 'agent', input });
+    await body.cancel();
     const span = await requestWithId('leaves');
 
     expect([textOf(span, STATUS), numberOf(span, MARK.answer.attribute)]).toEqual(['abandoned', undefined]);
