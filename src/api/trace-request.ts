@@ -61,7 +61,10 @@ export async function traceRequest<Result>(
 /** Reads the function's result. Where that holds no text, says what became of the text that the function was handed. */
 function handBack({ scope, request }: Wrapper, holds: Holds, handOver: HandOver, result: unknown): Relay | undefined {
   const exit = request.record.exitOf(scope.id);
-  if (exit.chunks > 0) return undefined;
+  if (exit.chunks > 0) {
+    request.record.runGave(scope.id, { isDeclared: true });
+    return undefined;
+  }
   if (holds.hasSeen('wrapper')) return 'as it came';
   handOver.result(result);
   if (exit.holdsReply()) return undefined;

@@ -1,6 +1,6 @@
 import type { SelectedBy } from '../attributes.ts';
 import { earlier, type Instant, later } from '../record/clock.ts';
-import { BARE, isForUser, MESSAGES, TOKENS } from '../record/passage.ts';
+import { BARE, isForUser, isInTextField, MESSAGES, TOKENS } from '../record/passage.ts';
 import { type Call, enclosing, firstAnswer, isCutShort, madeToolCall, nodeOf, type Run } from '../record/runs.ts';
 import { DISTINCTIVE_LENGTH } from '../record/writings.ts';
 import { type Claim, Claims } from './claims.ts';
@@ -37,12 +37,17 @@ export function chooseAnswer(evidence: Evidence, hasSelector: boolean): Answer |
   const isGraphs = graphs.length > 0 && !isSocket;
   const rivals = substantial(isGraphs ? pool : pool.filter((claim) => !isAppendix(claim, pool)));
   // A graph's last word is its final one. Text that the application itself sent was read in order.
-  const chosen = isGraphs ? rivals.at(-1) : rivals[0];
+  const byLength = isGraphs ? rivals.at(-1) : rivals[0];
+  // In a response, a call's text under `answer` or `token` comes before one under `title`, `intent` or `suggestions`.
+  const chosen = (isSocket && byLength && !isNamed(byLength) && substantial(pool.filter(isNamed))[0]) || byLength;
   if (!chosen || isApology(chosen, calls)) return undefined;
 
   const isOverruled = ({ length, at }: Claim): boolean => length > chosen.length * 2 && at.at < chosen.at.at;
+  const isFinal = evidence.results.some(({ writing }) => writing === chosen.writing);
   const isGuess =
     rivals.length > 1 ||
+    chosen !== byLength ||
+    (isSocket && !isFinal && pool.some((claim) => claim.call && claim.at.at < chosen.at.at && isNamed(claim))) ||
     evidence.exits.some(({ mixesCalls }) => mixesCalls) ||
     ((isSocket || !chosen.call) && likely.length > 0 && others().some(isOverruled)) ||
     (!isSocket && graphs.some(({ outcome }) => outcome?.status !== 'completed')) ||
@@ -50,6 +55,10 @@ export function chooseAnswer(evidence: Evidence, hasSelector: boolean): Answer |
     (!isSocket && (graphs.length > 0 || evidence.exits.length > 1) && chosen !== pool.at(-1)) ||
     (!isSocket && likely.length === 0 && (graphs.length > 0 || pool.length > 1));
   return answerOf(evidence, chosen, isGuess ? 'guess' : chosen.isRewrite ? 'last_call' : 'output');
+}
+
+function isNamed({ call, passages }: Claim): boolean {
+  return call !== undefined && passages.some(isInTextField);
 }
 
 function substantial(pool: readonly Claim[]): Claim[] {

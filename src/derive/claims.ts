@@ -1,5 +1,5 @@
 import { earlier, type Instant } from '../record/clock.ts';
-import type { Passage } from '../record/passage.ts';
+import { isInTextField, type Passage } from '../record/passage.ts';
 import { type Call, firstAnswer, isCall } from '../record/runs.ts';
 import { DISTINCTIVE_LENGTH, RECENT, type Writing } from '../record/writings.ts';
 import type { Evidence, Sent } from './evidence.ts';
@@ -83,6 +83,9 @@ export class Claims {
     if (passages.length === 0) return passages;
     const elsewhere = this.evidence.updates.filter((update) => update.writing === writing && update.field !== field);
     const kept = passages.filter((passage) => !elsewhere.some((update) => update.field === passage.field));
+    // A heartbeat's status may be the same word as a very short answer.
+    const named = kept.filter(isInTextField);
+    if (this.evidence.isSocket && writing.said.length < DISTINCTIVE_LENGTH && named.length > 0) return named;
     // Another field may begin with the same letters by chance.
     const enough = Math.min(DISTINCTIVE_LENGTH, Math.max(...kept.map(({ said }) => said.rawLength)));
     return kept.filter(({ said, firstObject }) => firstObject || said.firstValue || said.rawLength >= enough);

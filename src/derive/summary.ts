@@ -119,8 +119,17 @@ function findAnswer(record: FinishedRecord, handOver: Evidence, { top, end, hasS
   if (top !== root && !isLost) return { answer: handed, seen: handOver, measuredAt: 'handover' };
   // After a failure, an earlier call's text was a step on the way.
   if (isLost || !handed || failedLastCall(handOver.calls)) return { answer: undefined, seen, measuredAt: 'socket' };
+  const isDeclared = [root, ...root.children].some((run) => record.outputs.get(run)?.isDeclared);
+  if (!isDeclared && handed.at) return afterHandOver({ ...handed, selectedBy: 'guess' }, handed.at, seen, handOver);
   const selectedBy = handOver.exits.length > 1 && !hasSelector ? 'guess' : handed.selectedBy;
   return { answer: { ...handed, selectedBy }, seen: handOver, measuredAt: 'handover' };
+}
+
+/** Text that was rendered, translated or replaced most likely left in the response's next write, if there was one. */
+function afterHandOver(answer: Answer, handedAt: Instant, seen: Evidence, handOver: Evidence): Found {
+  const at = seen.exits[0]?.writes.find((write) => write.at >= handedAt.at);
+  if (!at) return { answer, seen: handOver, measuredAt: 'handover' };
+  return { answer: { ...answer, at, useful: answer.useful && later(at, answer.useful) }, seen, measuredAt: 'socket' };
 }
 
 function cutOffBy({ runs, outputs }: FinishedRecord, end: Instant): Output['cutOff'] {
@@ -140,7 +149,9 @@ function outcomeOf(
   const inner = isBoundary(top) ? (enclosing(answer?.author, (run) => run.parent === top) ?? top.children.at(-1)) : top;
   const reported = exits.findLast(({ reportedStatus }) => reportedStatus)?.reportedStatus;
   const hasFailed = reported === 'error' || (top.kind === 'exchange' && (!answer || answer.author));
-  if (hasFailed && inner?.outcome && isCutShort(inner.outcome)) return inner.outcome;
+  // A route that stops reading a model, and then ends its response, has cut the answer short on purpose.
+  const isCapped = top.kind === 'exchange' && answer && inner?.outcome?.status === 'abandoned';
+  if (hasFailed && !isCapped && inner?.outcome && isCutShort(inner.outcome)) return inner.outcome;
   if (reported === 'error') return { status: reported, errorName: '_OTHER' };
   if (reported && !reported.startsWith('completed')) return { status: reported };
   if (graphs.at(-1)?.outcome?.status === 'interrupted') return { status: 'interrupted' };

@@ -25,6 +25,8 @@ export class Patcher {
     const value: Method = function (...args) {
       return (state.isOn ? wrapped : (original as Method)).apply(this, args);
     };
+    // Middleware and `promisify` read these.
+    Object.defineProperties(value, { name: { value: original.name }, length: { value: original.length } });
     return this.define(target, name, { value, writable: true });
   }
 

@@ -1,6 +1,6 @@
 import type { Status } from '../attributes.ts';
 import type { Clock, Instant } from './clock.ts';
-import { BARE, type IsUseful, isForUser, Passage, type PassageHost } from './passage.ts';
+import { BARE, type IsUseful, isForUser, isInTextField, Passage, type PassageHost } from './passage.ts';
 import type { MessageSink } from './text/transcript.ts';
 import { hasVisibleText } from './text/visible.ts';
 import { DISTINCTIVE_LENGTH, isGrowing, RECENT, type Writing, type Writings } from './writings.ts';
@@ -8,6 +8,7 @@ import { DISTINCTIVE_LENGTH, isGrowing, RECENT, type Writing, type Writings } fr
 /** A state or a wire format can have any number of fields, and of texts that nobody here wrote. */
 const MAX_FIELDS = 256;
 const MAX_UNKNOWN_PASSAGES = 256;
+const MAX_WRITES = 1_024;
 
 /** What has left by one way out. */
 export interface Departures {
@@ -19,6 +20,8 @@ export interface Departures {
   readonly reportedStatus: Status | undefined;
   /** Another process sent the text of more than one call. */
   readonly mixesCalls: boolean;
+  /** At a socket, when content was written while there was text to look for. */
+  readonly writes: readonly Instant[];
   /** In the order that they began. */
   readonly passages: readonly Passage[];
 }
@@ -41,6 +44,7 @@ export class Exit implements Departures, PassageHost {
   waited = 0;
   reportedStatus: Status | undefined;
   mixesCalls = false;
+  readonly writes: Instant[] = [];
   readonly passages: Passage[] = [];
 
   private readonly host: ExitHost;
@@ -78,6 +82,11 @@ export class Exit implements Departures, PassageHost {
   /** What follows left in no stream, at `at` or else now. */
   moment(at?: Instant): void {
     this.chunkAt = at;
+  }
+
+  contentWritten(): void {
+    const now = this.now();
+    if (this.writes.length < MAX_WRITES && this.writes.at(-1) !== now) this.writes.push(now);
   }
 
   progressShown(): void {
@@ -159,7 +168,9 @@ export class Exit implements Departures, PassageHost {
     for (let index = Math.max(0, all.length - RECENT); index < all.length; index++) {
       const writing = all[index] as Writing;
       const { length } = writing.said;
-      if (this.hasFound(writing)) longestFound = Math.max(longestFound, length);
+      // A few characters in a field of another name may be a label, or a status that is the same by chance.
+      const isSure = length >= DISTINCTIVE_LENGTH || this.byWriting.get(writing)?.some(isInTextField);
+      if (isSure && this.hasFound(writing)) longestFound = Math.max(longestFound, length);
       else if (writing.kind !== 'tool')
         longestMissing = Math.max(longestMissing, isGrowing(writing) ? Infinity : length);
     }

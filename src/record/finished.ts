@@ -33,6 +33,8 @@ export interface Output {
   readonly returned?: readonly Returned[] | undefined;
   readonly relay?: Relay | undefined;
   readonly upstream?: Upstream | undefined;
+  /** The application itself said when its text left, or that it would leave by another way than the response. */
+  readonly isDeclared?: boolean | undefined;
   /** When it became certain that no more text would reach an exchange's client, which had left or been refused. */
   readonly cutOff?: { readonly at: Run['start']; readonly hasLeft: boolean } | undefined;
 }

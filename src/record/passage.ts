@@ -18,6 +18,11 @@ export function isForUser(field: string): boolean {
   return field === BARE || field === MESSAGES || ANSWER_FIELD.test(field);
 }
 
+/** The same in a wire format, whose field may carry a piece of the text. */
+export function isInTextField({ field }: Passage): boolean {
+  return isForUser(field) || /^(token|delta|chunk)$/i.test(field);
+}
+
 /** `isUseful` is not asked about more text than this, so that a check that never passes holds bounded memory. */
 const MAX_USEFUL_TEXT = 1_000_000;
 

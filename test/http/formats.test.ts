@@ -85,13 +85,13 @@ test.each([
   expect(await request()).toMatchObject({ answer_ms: 400, measured_at: 'socket' });
 });
 
-test('text in an encoding that we cannot read is marked at the hand-over, and says so', async () => {
+test('text in an encoding that we cannot read is marked at the next write, as a guess', async () => {
   const target = await serve(async (_, response) => {
     const { text } = await answering().invoke(QUESTION);
     response.end(Buffer.from(await sleep(50, text)).toString('hex'));
   });
   await ask(target);
-  expect(await request()).toMatchObject({ answer_ms: 600, measured_from: 'arrival', measured_at: 'handover' });
+  expect(await request()).toMatchObject({ answer_ms: 650, measured_at: 'socket', 'answer.selected_by': 'guess' });
 });
 
 test('our own chat events are marked at their text', async () => {

@@ -135,7 +135,7 @@ describe('a response of 256 MB that never holds the answer', () => {
 
     expect(growth).toBeLessThan(16 * MEGABYTE);
     expect(searched).toBeLessThan(8 * MEGABYTE);
-    expect(await request()).toMatchObject({ status: 'completed', measured_at: 'handover' });
+    expect(await request()).toMatchObject({ status: 'completed', 'answer.selected_by': 'guess' });
   });
 });
 

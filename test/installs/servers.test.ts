@@ -6,7 +6,7 @@ import { Client } from '@langchain/langgraph-sdk';
 import { traceStream } from 'first-text';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { ANSWER, HTTP_ROUTE, MARK, MEASURED_AT, MEASURED_FROM, STATUS, WAIT } from '../../src/attributes.ts';
+import { ANSWER, HTTP_ROUTE, MARK, MEASURED_FROM, STATUS, WAIT } from '../../src/attributes.ts';
 import { numberOf, textOf } from '../../src/report/span.ts';
 import { pack } from './package.ts';
 import { NEWEST_LANGCHAIN, newProject, SDK_3 } from './project.ts';
@@ -73,9 +73,9 @@ describe("LangGraph's server", () => {
     },
   );
 
-  test.each(['tools', 'lifecycle'])('%s mode carries no text, so its mark is the hand-over', async (mode) => {
+  test.each(['tools', 'lifecycle'])('%s mode carries no text, so its mark is a guess', async (mode) => {
     expect(await timeStream(mode, 'shop', mode)).toBeUndefined();
-    expect(textOf(await requestWithId(mode), MEASURED_AT)).toBe('handover');
+    expect(textOf(await requestWithId(mode), ANSWER.selectedBy)).toBe('guess');
   });
 
   test('runs.wait', async () => {

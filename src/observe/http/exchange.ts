@@ -11,7 +11,11 @@ import { awaitJob, takeJob } from './awaited-jobs.ts';
 import { isCutOff, type Outgoing, sentHeader, sentStatus } from './outgoing.ts';
 import { ResponseBody } from './response-body.ts';
 import { routeFinder } from './route.ts';
+import { isSignOff, mayBeSignOff } from './sign-off.ts';
 
+const TURN_GAP_MS = 10_000;
+const MAX_RUNS_IN_TURN = 500;
+const ACCEPTED = 202;
 const ALL = ['wrapper', 'stream', 'call'] as const;
 /** What starts this long after a client left is not for that client: a timer or a pool has kept its async context. */
 const AFTERMATH_MS = 60_000;
@@ -26,6 +30,8 @@ export class Exchange implements Arrival {
   private scope: Scope | undefined;
   private body: ResponseBody | undefined;
   private findRoute: (() => string | undefined) | undefined;
+  /** Kept only if it is short. */
+  private lastWrite: string | Uint8Array | undefined;
   private jobId: string | undefined;
   /** Set when the client has left. Work that starts before this time is part of its abandoned request. */
   private aftermathEnd: number | undefined;
@@ -44,6 +50,7 @@ export class Exchange implements Arrival {
   }
 
   open(context: Context, opener: Opener): Scope | undefined {
+    if (this.hasServedItsTurn()) this.close(() => this.finish(COMPLETED));
     if (!this.scope && this.messages && this.isInAftermath() !== false) this.begin(this.messages, context, opener);
     // The run that is starting has yet to take its hold.
     if (this.isInAftermath()) queueMicrotask(() => this.endOnceRequest());
@@ -64,6 +71,7 @@ export class Exchange implements Arrival {
       return;
     }
     const { scope } = this;
+    if (scope) this.lastWrite = mayBeSignOff(chunk) ? chunk : undefined;
     // A compressed response cannot be read without its first bytes, which may come before any run.
     if (scope || !isLast) {
       this.body ??= new ResponseBody(outgoing);
@@ -75,9 +83,23 @@ export class Exchange implements Arrival {
   /** With no run yet, the first one to start will find that the client has left. */
   closed(): void {
     if (!this.messages) return;
+    // A client may hang up on reading a stream's last event, before the server ends the response.
+    if (this.lastWrite && isSignOff(this.lastWrite)) {
+      this.ended(sentStatus(this.messages.outgoing));
+      return;
+    }
     this.aftermathEnd ??= performance.now() + AFTERMATH_MS;
     if (this.scope) this.left();
     else this.body = undefined;
+  }
+
+  /** A response that stays open for turn after turn would otherwise be one request, growing and never exported. */
+  private hasServedItsTurn(): boolean {
+    const runs = this.messages && this.scope?.run?.children;
+    const endedAt = runs?.at(-1)?.end?.at;
+    if (!runs || endedAt === undefined) return false;
+    const isOver = runs.length >= MAX_RUNS_IN_TURN || performance.now() - endedAt >= TURN_GAP_MS;
+    return isOver && runs.every(({ end }) => end) && this.scope?.request?.record.exitOf(0).hasFoundAny() === true;
   }
 
   /** Undefined where the client has not left. */
@@ -112,6 +134,7 @@ export class Exchange implements Arrival {
     if (this.jobId) takeJob(this.jobId);
     const isRefusal = status >= 400;
     if (isRefusal) this.cutOff(false);
+    if (status === ACCEPTED) this.scope?.request?.record.runGave(0, { isDeclared: true });
     this.close((scope) => {
       const exit = scope.request?.record.exitOf(scope.id);
       if (status >= 500) this.finish(this.lastFailure() ?? { status: 'error', errorName: String(status) });
@@ -158,6 +181,7 @@ export class Exchange implements Arrival {
     request?.record.readerChanged('waiting', undefined);
     this.messages = undefined;
     this.findRoute = undefined;
+    this.lastWrite = undefined;
     this.body = undefined;
     if (scope && body) body.end(() => then(scope));
     else if (scope) then(scope);

@@ -63,7 +63,10 @@ export class ResponseText {
         onError: ({ type }) => this.refused(type),
       });
       this.events.feed(text);
-    } else if (this.format === 'text') this.exit.text(BARE, text);
+      return;
+    }
+    if (text.trim() !== '') this.exit.contentWritten();
+    if (this.format === 'text') this.exit.text(BARE, text);
     else for (const line of text.split('\n')) this.line(line);
   }
 
@@ -75,6 +78,7 @@ export class ResponseText {
   }
 
   private event(data: string): void {
+    this.exit.contentWritten();
     this.json.reset();
     if (OPENS_JSON.test(data) && !this.opensWriting(data)) this.line(data);
     else this.exit.text(BARE, data);

@@ -44,6 +44,8 @@ function readObject(object: Fields, visitor: ValueVisitor, field: string, depth:
   let keys = 0;
   for (const key in object) {
     if (++keys > MAX_KEYS) return;
+    // A getter may have effects.
+    if (Object.getOwnPropertyDescriptor(object, key)?.get) continue;
     // An agent that answers with a structured response closes its messages with a note to itself.
     if (key === 'messages')
       readValue(object.structuredResponse ? undefined : object[key], visitor, MESSAGES, depth + 1);
