@@ -1,5 +1,6 @@
 import { type Fields, fieldsOf, isFields } from '../fields.ts';
 import { finalReply, type StateHistory, withUpdate } from '../observe/langchain/decode/final-reply.ts';
+import { roleOf } from '../observe/langchain/decode/roles.ts';
 import type { StreamSources } from './sources.ts';
 
 /** Follows the states and updates in a stream, none of which is sent, to know the reply once the stream is complete. */
@@ -40,8 +41,10 @@ export class HeldState {
   reply(): string | undefined {
     const { graph, isGraphsOwn } = this.sources;
     const ifFinal = (text: string | undefined): string | undefined => (text === graph?.reply ? text : undefined);
+    // `messages` mode gives an id only once, so it shows a draft but not the message that replaces it.
+    const hasDraft = this.lastMessage !== undefined && roleOf(this.lastMessage) === 'assistant';
+    if (graph && isGraphsOwn && (this.latest !== undefined || hasDraft)) return graph.reply;
     if (this.latest === undefined) return ifFinal(finalReply(this.lastMessage, this.history([])));
-    if (graph && isGraphsOwn) return graph.reply;
 
     // We did not see the graph, or the application may have changed its states. So the stream's own last state counts.
     const hasBefore = this.wholeStates > 1 || (!graph && this.sources.mayCarryState);

@@ -2,11 +2,15 @@ import { type Fields, fieldsOf, isFields } from '../fields.ts';
 import { ChunkReader, type ChunkVisitor, type Mode, type Source } from '../observe/langchain/decode/read-chunk.ts';
 import { readMessage, readModelEvent } from '../observe/langchain/decode/read-message.ts';
 import { type Role, revived, roleOf } from '../observe/langchain/decode/roles.ts';
+import { DISTINCTIVE_LENGTH } from '../record/writings.ts';
 import { HeldState, loneAnswer } from './held-state.ts';
 import { LiveText, type Speaker } from './live-text.ts';
 import type { ChatEvent } from './protocol.ts';
 import type { CallOrigin, StreamSources } from './sources.ts';
 import { Speakers } from './speakers.ts';
+
+/** An agent that gives a structured response closes its messages with this note to itself. */
+const AGENTS_NOTE = 'Returning structured response: ';
 
 /**
  * The rule for what a stream's chunks put on the page; docs/events.md has it as a table. Strings, tokens and assistants'
@@ -139,7 +143,13 @@ export class PageText implements ChunkVisitor {
     // What is not live here may still be the final reply: another node's own message, or a call that nothing describes.
     const isUnknown = !source && !this.sources.graph;
     const isHeld = isUnknown ? this.sources.labelsOf({ node }).isSelected === false : this.isOtherNode(node);
-    return { node, labels: { isSelected: undefined, isUnstreamed: isHeld } };
+    return { node, isHeld: (text) => isHeld || text.startsWith(AGENTS_NOTE) || this.repeatsCall(text) };
+  }
+
+  /** A node's copy of a call's text has been sent already, or was withheld. The node that `answerFrom` names may release it. */
+  private repeatsCall(text: string): boolean {
+    const call = this.sources.callOpenedBy(text, () => true);
+    return call !== undefined && !(call.isSelected === false && this.sources.answerNode !== undefined);
   }
 
   private isOtherNode(node: string | undefined): boolean {
@@ -149,8 +159,7 @@ export class PageText implements ChunkVisitor {
 
   /** Sends what the page does not have of the final reply. */
   private sendRest(reply: string | undefined, speaker: Speaker): void {
-    // JSON that was parsed and written again differs in its white space.
-    if (!reply || withoutSpace(this.text).includes(withoutSpace(reply)) || this.speakers.hasRuledOut(reply)) return;
+    if (!reply || shows(this.text, reply) || this.speakers.hasSettled(reply)) return;
     const whole = new LiveText(speaker, this.send);
     whole.string(reply.startsWith(this.text) ? reply.slice(this.text.length) : reply);
     whole.transcript.end();
@@ -159,6 +168,12 @@ export class PageText implements ChunkVisitor {
 
 function isStateMode(mode: unknown): boolean {
   return mode === 'updates' || mode === 'values';
+}
+
+/** JSON that was parsed and written again differs in its white space. A short reply turns up inside other text by chance. */
+function shows(page: string, reply: string): boolean {
+  const [sent, wanted] = [withoutSpace(page), withoutSpace(reply)];
+  return wanted.length < DISTINCTIVE_LENGTH ? sent.endsWith(wanted) : sent.includes(wanted);
 }
 
 function withoutSpace(text: string): string {

@@ -56,9 +56,9 @@ export class Speakers {
     readMessage(message, (this.current as LiveText).transcript);
   }
 
-  /** Whether `answerFrom` kept this very text from the page. */
-  hasRuledOut(text: string): boolean {
-    return [...this.all.values()].some(({ ruledOut }) => ruledOut.trim() === text.trim());
+  /** Whether this very text has been sent, or kept from the page by `answerFrom`. */
+  hasSettled(text: string): boolean {
+    return [...this.all.values()].some(({ settled }) => settled.trim() === text.trim());
   }
 
   end(): void {

@@ -1,8 +1,10 @@
+import { AIMessage } from '@langchain/core/messages';
 import { StringOutputParser } from '@langchain/core/output_parsers';
 import { RunnablePassthrough } from '@langchain/core/runnables';
 import { RemoteGraph } from '@langchain/langgraph/remote';
 import { traceStream } from 'first-text';
 import { toChatEvents } from 'first-text/events';
+import { createAgent, toolStrategy } from 'langchain';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { into, line, QUESTION, replyWith } from '../support/graphs.ts';
@@ -53,6 +55,47 @@ describe.each(SET_UPS)('with %s', (setUp) => {
 
       expect(await textOf({ write: replyWith(secret(['nostream'])), respond: replyWith(answer()) })).toBe('Yes it is');
       expect(await textOf({ write: replyWith(secret(['nostream'])) })).toBe('Likely fraud, escalate');
+    });
+
+    describe.runIf(isSeen)("a node's copy of a call's text", () => {
+      const textOf = (nodes, options?) => page.text((config) => LIVE[way](line(nodes), config), options);
+      const copying = (model) => async () => ({ messages: [new AIMessage((await model.invoke('Hi')).text)] });
+
+      test('is not sent a second time', async () => {
+        expect(await textOf({ respond: copying(answer()) })).toBe('Yes it is');
+      });
+
+      test('is sent, if the call is nostream, only as the final reply', async () => {
+        expect(await textOf({ write: copying(secret(['nostream'])), respond: replyWith(answer()) })).toBe('Yes it is');
+        expect(await textOf({ write: copying(secret(['nostream'])) })).toBe('Likely fraud, escalate');
+      });
+
+      // v2 events do not carry a node's own messages.
+      test.runIf(way !== 'v2')('is sent by the node that answerFrom names', async () => {
+        const nodes = { write: into('draft', answer()), pass: ({ draft }) => ({ messages: [new AIMessage(draft)] }) };
+
+        expect(await textOf(nodes, { answerFrom: { node: 'pass' } })).toBe('Yes it is');
+      });
+    });
+
+    test.runIf(setUp === SET_UPS[0])(
+      'a nostream draft that is redacted under its own id arrives redacted',
+      async () => {
+        const mask = ({ messages }) => ({
+          messages: [new AIMessage({ id: messages.at(-1).id, content: 'Please wait' })],
+        });
+        const graph = line({ write: replyWith(secret(['nostream'])), mask });
+
+        expect(await page.text((config) => LIVE[way](graph, config))).toBe('Please wait');
+      },
+    );
+
+    test.runIf(setUp === SET_UPS[0])("an agent's structured response is sent, and not its closing note", async () => {
+      const responseFormat = toolStrategy(z.object({ ok: z.boolean() }));
+      const model = provider.model('caller', [{ tool: { name: responseFormat[0].name, args: '{"ok":true}' } }]);
+      const agent = createAgent({ model, tools: [], responseFormat });
+
+      expect(await page.text((config) => LIVE[way](agent, config))).toBe('{"ok":true}');
     });
 
     test("a structured router's arguments are not sent", async () => {

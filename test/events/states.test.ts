@@ -281,6 +281,14 @@ describe.each(SET_UPS)('with %s', (setUp) => {
     );
   });
 
+  test('a short final reply is sent although earlier text happens to hold it', async () => {
+    const graph = line({ note: into('draft', saying('Counting in 12 stores. ')), count: () => ({ answer: '2' }) });
+
+    expect(await page.text((config) => graph.stream(QUESTION, { ...config, streamMode: ['messages', 'values'] }))).toBe(
+      'Counting in 12 stores. 2',
+    );
+  });
+
   test('a refusal from a node that answerFrom does not name is still the final reply', async () => {
     const start = (config) =>
       line({ guard: canned('Sorry.') }).stream(QUESTION, { ...config, streamMode: ['messages', 'updates'] });
