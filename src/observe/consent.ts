@@ -10,7 +10,7 @@ export interface HandlerConsent {
   givenTo: Scope;
 }
 
-/** Whether a call's content may be exported. The nearest setting wins; of two that are as near, the one that says no. */
+/** Whether a call's content may be exported. The nearest setting wins; of two that are as near, the stricter. */
 export function consentFor(call: Scope, request: LiveRequest, handlers: readonly HandlerConsent[]): Consent {
   let captureContent: boolean | undefined;
   let redact: Consent['redact'];
@@ -18,11 +18,18 @@ export function consentFor(call: Scope, request: LiveRequest, handlers: readonly
     if (!scope.consent && handlers.length === 0) continue;
     const here = [...handlers.filter(({ givenTo }) => givenTo === scope).map(({ consent }) => consent), scope.consent];
     const said = here.flatMap((consent) => consent?.captureContent ?? []);
-    if (said.length > 0) captureContent ??= said.every(Boolean);
-    redact ??= here.find((consent) => consent?.redact)?.redact;
+    if (said.length > 0) captureContent ??= said.every((answer) => answer === true);
+    redact ??= inTurn(here.flatMap((consent) => consent?.redact ?? []));
   }
   const { options } = request;
-  return { captureContent: captureContent ?? options.captureContent, redact: redact ?? options.redact };
+  // Only `true` is consent: the string 'false', read from a variable, is truthy.
+  return { captureContent: (captureContent ?? options.captureContent) === true, redact: redact ?? options.redact };
+}
+
+/** Applies them all. What is no string is passed through, so that the call's content is dropped. */
+function inTurn(redacts: NonNullable<Consent['redact']>[]): Consent['redact'] {
+  if (redacts.length < 2) return redacts[0];
+  return (text) => redacts.reduce((rest, redact) => (typeof rest === 'string' ? redact(rest) : rest), text);
 }
 
 /** The nearest settings of the wrappers from `scope` outwards, as far as `isOutside`. Undefined where they have none. */
@@ -39,5 +46,5 @@ export function consentAround(scope: Scope | undefined, isOutside?: (scope: Scop
 /** A request that starts inside another's wrapper keeps that wrapper's refusal and its `redact`, but not its consent. */
 export function limitsAround(scope: Scope | undefined): Consent | undefined {
   const consent = consentAround(scope);
-  return consent?.captureContent ? { redact: consent.redact } : consent;
+  return consent?.captureContent === true ? { redact: consent.redact } : consent;
 }

@@ -67,6 +67,20 @@ describe.each(['beside the instrumentation', 'alone'])('a handler %s', (setUp) =
     expect([calls(), Object.keys(captured())]).toEqual([3, ['given']]);
   });
 
+  test('with redact, beside another with redact, exports what both let through', async () => {
+    const hiding = (letter) => handler({ ...YES, redact: (text) => text.replace(letter, '_') });
+    await ask('m', hiding('H'), hiding('i'));
+
+    expect(captured()).toEqual({ m: '__' });
+  });
+
+  test("gives no consent by the string 'false', and nor does a wrapper", async () => {
+    await ask('given', handler({ captureContent: 'false' }));
+    await traceRequest('chat', () => ask('wrapped'), { captureContent: 'false' });
+
+    expect([calls(), captured()]).toEqual([2, {}]);
+  });
+
   test('on one input of a batch covers that input alone', async () => {
     const chain = RunnableLambda.from((text) => text).pipe(model('m'));
     await chain.batch(['Mine', 'Theirs'], [{ callbacks: [handler(YES)] }, { callbacks: plain }]);
