@@ -25,7 +25,8 @@ export class SignalWatch {
     this.sendRest = sendRest;
 
     const onListenersChange = (event: string | symbol, listener: unknown): void => {
-      if (listener !== this.endBy && SIGNALS.some((signal) => signal === event)) process.nextTick(() => this.listen());
+      if (listener !== this.onSignal && SIGNALS.some((signal) => signal === event))
+        process.nextTick(() => this.listen());
     };
     process.on('newListener', onListenersChange);
     process.on('removeListener', onListenersChange);
@@ -44,7 +45,12 @@ export class SignalWatch {
     if (!this.isReleasing && !isInBeforeExit()) this.releaseIfIdle();
   }
 
-  private readonly endBy = (signal: NodeJS.Signals): true => {
+  /** Node gives a real signal's number too. One that the application only emits ends no process. */
+  private readonly onSignal = (signal: NodeJS.Signals, number?: unknown): void => {
+    if (typeof number === 'number') this.endBy(signal);
+  };
+
+  private endBy(signal: NodeJS.Signals): true {
     // With no listener, a second signal ends the wait.
     this.release();
     this.isEnding = true;
@@ -52,17 +58,17 @@ export class SignalWatch {
     // A container's first process survives the signal.
     this.isEnding = false;
     return this.kill(process.pid, signal);
-  };
+  }
 
   private isHandledByApplication(signal: NodeJS.Signals): boolean {
-    return process.listeners(signal).some((listener) => listener !== this.endBy);
+    return process.listeners(signal).some((listener) => listener !== this.onSignal);
   }
 
   private listen(): void {
     if (this.isEnding) return;
     for (const signal of SIGNALS) {
-      if (this.isHandledByApplication(signal)) process.off(signal, this.endBy);
-      else if (process.listenerCount(signal) === 0 && this.hasWork()) process.on(signal, this.endBy);
+      if (this.isHandledByApplication(signal)) process.off(signal, this.onSignal);
+      else if (process.listenerCount(signal) === 0 && this.hasWork()) process.on(signal, this.onSignal);
     }
   }
 
@@ -84,6 +90,6 @@ export class SignalWatch {
   }
 
   private release(): void {
-    for (const signal of SIGNALS) process.off(signal, this.endBy);
+    for (const signal of SIGNALS) process.off(signal, this.onSignal);
   }
 }

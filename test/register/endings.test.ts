@@ -44,6 +44,12 @@ test('an application that handles the signal can still complete its open request
   expect(statusesIn(receiver)).toEqual(['completed']);
 });
 
+test('a signal that the application only emits reaches its listeners once, and ends nothing', async () => {
+  const receiver = await startReceiver();
+  const result = await project.node([...REGISTER, 'emits-signal.mjs'], receiver.env);
+  expect(result).toMatchObject({ code: 0, stdout: 'closing\nclosed\n', stderr: '' });
+});
+
 test.each(['out of work', 'exiting', 'terminated', 'ended by the exit of the process'])(
   'the requests of workers that are %s arrive',
   async (ending) => {
