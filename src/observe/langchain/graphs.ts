@@ -129,11 +129,14 @@ export function graphCompleted(scope: Scope, request: LiveRequest, state: unknow
   for (const sources of streamSourcesOf(scope)) sources.graphCompleted(scope, state, before);
 }
 
-/** What a graph's state held before this run. A run that resumes goes on with the same turn, whose `answer` is not old. */
+/** What a graph's state held before this run. A run that resumes goes on with the same turn, whose writes are not old. */
 function statesBefore({ checkpoint, input }: Fields): unknown[] {
   const saved = fieldsOf(fieldsOf(checkpoint)?.channel_values);
   const isResuming = input === null || fieldsOf(input)?.lg_name === 'Command';
-  return isResuming ? [{ messages: saved?.messages }] : [{ ...saved }, input];
+  if (!isResuming) return [{ ...saved }, input];
+  // A turn's first step empties `__start__` and writes the input. A later write has a higher version.
+  const versions = Object(fieldsOf(checkpoint)?.channel_versions);
+  return [Object.fromEntries(Object.entries(saved ?? {}).filter(([field]) => !(versions[field] > versions.__start__)))];
 }
 
 /** No public method shows the final state of a graph that streams anything else, or a node that its cache answered for. */

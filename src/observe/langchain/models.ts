@@ -113,10 +113,12 @@ export class Models {
       ? { ...fieldsOf(settings?.metadata), ...model.metadata }
       : fieldsOf(settings?.metadata);
     const calls: ModelCall[] = [];
+    // ChatOpenAI's `withConfig` keeps tags as default options, which only its `invoke` passes on.
+    const tags = [model.tags, fieldsOf(model.defaultOptions)?.tags].flatMap((given) => given ?? []);
     for (const prompt of prompts) {
       const scope = startRunnable(facts, isStreamed ? model : undefined, settings, { context, details });
       // A copy, since the application may add to its list while the call runs.
-      const start = { prompt: Array.isArray(prompt) ? [...prompt] : [prompt], metadata, tags: model.tags };
+      const start = { prompt: Array.isArray(prompt) ? [...prompt] : [prompt], metadata, tags };
       if (scope?.request) calls.push(new ModelCall(scope, scope.request, start));
     }
     const family = Array.isArray(model.lc_namespace) ? stringOf(model.lc_namespace.at(-1)) : undefined;
