@@ -119,6 +119,49 @@ test.each(['fetch', 'http'])('%s: a connection that was open already has no time
   expect(call).not.toHaveProperty('connect_ms');
 });
 
+test.each([
+  '/v1/embeddings',
+  '/api/embed',
+  '/v2/rerank',
+  '/models/m:embedContent',
+  '/publishers/google/models/m:countTokens',
+])("a chat call's request to %s does not hide its attempts", async (path) => {
+  const [other, url] = [await serve('fetch'), await serve('fetch', [503])];
+  const call = await callWith(async () => {
+    for (const to of [other + path, url + PATH, url + PATH]) await CLIENTS.fetch(to);
+  });
+
+  expect(call).toMatchObject({ attempts: 2, 'server.port': Number(new URL(url).port) });
+});
+
+test.each([
+  ['/publishers/google/models/m:streamGenerateContent', 'gcp.vertex_ai'],
+  ['/publishers/anthropic/models/m:streamRawPredict', 'gcp.vertex_ai'],
+  ['/publishers/google/models/m:predict', 'gcp.vertex_ai'],
+  ['/locations/l/endpoints/1:generateContent', 'gcp.vertex_ai'],
+  ['/v1beta/models/m:generateContent', 'gcp.gemini'],
+  ['/gateway/v1/embeddings', 'openai'],
+])('a raw call to %s is to %s', async (path, provider) => {
+  const url = await serve('fetch');
+  await pauseIO('raw', () => CLIENTS.fetch(url + path), { kind: 'embedding' });
+
+  expect(tracing.one('raw').attributes['gen_ai.provider.name']).toBe(provider);
+});
+
+test.each([
+  ['1.5', 1500],
+  ['Sun, 06 Nov 1994 08:49:37 GMT', 0],
+  ['2, 2', undefined],
+  ['in 5', undefined],
+  ['0x10', undefined],
+  ['-1', undefined],
+])('`Retry-After: %s` is %s', async (value, expected) => {
+  const url = await serve('fetch', [429, { 'retry-after': value }]);
+  const { failures } = await callWith(() => CLIENTS.fetch(url + PATH));
+
+  expect(failures.map((failure) => failure['attempt.retry_after_ms'])).toEqual([expected]);
+});
+
 test('`http2.connect` can still be promisified', async () => {
   const session = await promisify(http2.connect)(await serve('http2'));
 

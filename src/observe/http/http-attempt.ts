@@ -33,7 +33,7 @@ export class HttpAttempt {
     const listener = isCall
       ? undefined
       : (context.getValue(ON_MODEL_REQUEST) as ((endpoint: Endpoint) => void) | undefined);
-    const endpoint = (isCall || listener) && endpointOf(urlOf());
+    const endpoint = (isCall || listener) && endpointOf(urlOf(), run.kind === 'model');
     if (!endpoint) return undefined;
     listener?.(endpoint);
     return isCall && request.record.requestSent(run.id, endpoint) ? new HttpAttempt(scope) : undefined;
@@ -65,9 +65,9 @@ export class HttpAttempt {
   }
 }
 
-function endpointOf(address: string): Endpoint | undefined {
+function endpointOf(address: string, textOnly: boolean): Endpoint | undefined {
   const url = URL.canParse(address) ? new URL(address) : undefined;
-  const api = url && modelApiAt(url);
+  const api = url && modelApiAt(url, textOnly);
   if (!api) return undefined;
   const port = Number(url.port) || (url.protocol === 'https:' ? 443 : 80);
   return { address: url.hostname.replace(/^\[|\]$/g, ''), port, provider: api.provider };
