@@ -52,7 +52,9 @@ export function writeCall(span: Span, { start, firstChunk, firstToken, details }
   writeAll(span, GEN_AI_REQUEST, details.parameters);
   write(span, GEN_AI.responseModel, details.responseModel);
   write(span, GEN_AI.responseId, details.responseId);
-  write(span, GEN_AI.finishReasons, details.finishReasons);
+  // The convention has a reason for each choice. One alone would hide that another choice was cut off.
+  const isEach = details.finishReasons?.length === (details.parameters?.choiceCount ?? 1);
+  if (isEach) write(span, GEN_AI.finishReasons, details.finishReasons);
 
   const estimate = estimatedInput({ parts: details.promptParts });
   const reported = details.usage?.input;

@@ -96,3 +96,12 @@ test('a failure that the adapter does not throw fails the request around the cal
   expect(error).toBeUndefined();
   expect(request.attributes).toMatchObject({ 'first_text.status': 'error', 'error.type': 'ProviderError' });
 });
+
+test("the token limit is the one that was sent, not the constructor's", async () => {
+  const model = await chatModel('Groq');
+  model.maxTokens = 50;
+
+  const { calls } = await traced(() => model.invoke('Hi', { max_completion_tokens: 7 }));
+
+  expect(calls[0].attributes['gen_ai.request.max_tokens']).toBe(7);
+});

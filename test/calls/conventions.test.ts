@@ -3,7 +3,7 @@ import { SpanKind } from '@opentelemetry/api';
 import { estimatePrompt, traceRequest } from 'first-text';
 import { createAgent } from 'langchain';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { readUsage } from '../../src/observe/langchain/decode/read-usage.ts';
+import { readUsage, StreamedUsage } from '../../src/observe/langchain/decode/read-usage.ts';
 import { drain, PROTOCOLS, useProvider } from '../support/provider.ts';
 import { useTracing } from '../support/tracing.ts';
 
@@ -27,6 +27,14 @@ test("a call has the request's parameters, and only those that were set", async 
     'gen_ai.request.seed': 7,
   });
   expect(tracing.one('chat m').attributes['gen_ai.output.type']).toBe('json');
+});
+
+test("a call with several choices does not give one's finish reason for all", async () => {
+  await drain(provider.adapter('openai', 'm', [HELLO], { n: 2 }).stream('Hi'));
+  const { attributes } = tracing.one('chat m');
+
+  expect(attributes['gen_ai.request.choice.count']).toBe(2);
+  expect(attributes).not.toHaveProperty(['gen_ai.response.finish_reasons']);
 });
 
 test("a request is an agent's invocation or a workflow's, under the name that it had", async () => {
@@ -62,7 +70,14 @@ test.each(PROTOCOLS)(
 );
 
 describe('metadata', () => {
-  const metadata = { tenant: 'acme', seats: 3, email: 'a@example.com', user: { name: 'Ann' }, essay: 'x'.repeat(129) };
+  const metadata = {
+    tenant: 'acme',
+    seats: 3,
+    email: 'a@example.com',
+    user: { name: 'Ann' },
+    essay: 'x'.repeat(129),
+    score: Number.NaN,
+  };
   async function copied(options = {}) {
     await traceRequest('chat', () => provider.model('m', HELLO).invoke('Hi', { metadata }), options);
     return Object.entries(tracing.one('request chat').attributes).filter(([name]) => name in metadata);
@@ -73,7 +88,7 @@ describe('metadata', () => {
   });
 
   test('allowed keys are, if their values are short and plain', async () => {
-    tracing.instrumentation.setConfig({ metadataKeys: ['tenant', 'seats', 'user', 'essay', 'absent'] });
+    tracing.instrumentation.setConfig({ metadataKeys: ['tenant', 'seats', 'user', 'essay', 'score', 'absent'] });
 
     expect(await copied()).toEqual([
       ['tenant', 'acme'],
@@ -117,6 +132,21 @@ test.each([
   ],
 ])('usage with %s', (_name, given, expected) => {
   expect(readUsage(given)).toEqual(expected);
+});
+
+test("a stream's chunks may take tokens back, and a count that stays negative is absent", () => {
+  const usage = new StreamedUsage();
+  for (const [input_tokens, output_tokens, reasoning] of [
+    [40, 150, 100],
+    [0, -150, -100],
+    [0, 90, 60],
+  ]) {
+    const total_tokens = input_tokens + output_tokens;
+    usage.add({ input_tokens, output_tokens, total_tokens, output_token_details: { reasoning } });
+  }
+
+  expect(usage.total({})).toEqual({ input: 40, output: 90, reasoning: 60 });
+  expect(readUsage({ input_tokens: 40, output_tokens: -1 })).toEqual({ input: 40 });
 });
 
 test("what Bedrock's total has beyond its counts is cached input, and never reasoning", () => {

@@ -1,5 +1,5 @@
 import type { Attributes } from '@opentelemetry/api';
-import { fieldsOf } from '../../fields.ts';
+import { fieldsOf, numberOf, stringOf } from '../../fields.ts';
 import { boundedId } from '../ids.ts';
 import type { LiveRequest } from '../live-request.ts';
 
@@ -10,7 +10,7 @@ export function copyMetadata(request: LiveRequest, metadata: unknown): void {
   const attributes: Attributes = {};
   for (const key of metadataKeys) {
     const value = fieldsOf(metadata)?.[key];
-    const copy = typeof value === 'number' || typeof value === 'boolean' ? value : boundedId('metadata value', value);
+    const copy = typeof value === 'boolean' ? value : (numberOf(value) ?? boundedId('metadata value', stringOf(value)));
     if (copy !== undefined) attributes[key] = copy;
   }
   request.addOptions({ attributes });

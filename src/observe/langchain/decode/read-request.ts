@@ -49,8 +49,15 @@ export function toolsIn(params: Fields | undefined): readonly unknown[] | undefi
 function readParameters(params: Fields, lsParams: Fields | undefined, structured: boolean): RequestParameters {
   // Gemini, Bedrock and Ollama keep them in an object of their own.
   const sent = fieldsOf(params.generationConfig ?? params.inferenceConfig ?? params.options) ?? params;
+  // What is sent comes first: LangChain's own figure may be the constructor's, which a call's options override.
   const limit = numberOf(
-    lsParams?.ls_max_tokens ?? sent.max_tokens ?? sent.max_completion_tokens ?? sent.max_output_tokens,
+    sent.max_completion_tokens ??
+      sent.max_tokens ??
+      sent.max_output_tokens ??
+      sent.maxTokens ??
+      sent.maxOutputTokens ??
+      sent.num_predict ??
+      lsParams?.ls_max_tokens,
   );
   const choices = numberOf(sent.n ?? sent.candidateCount);
   return {

@@ -12,9 +12,8 @@ export interface UsageContext {
   cachesApart: boolean | undefined;
 }
 
-function count(value: unknown): number | undefined {
-  const number = numberOf(value);
-  return number !== undefined && number >= 0 ? number : undefined;
+function count(value: number | undefined): number | undefined {
+  return value !== undefined && value >= 0 ? value : undefined;
 }
 
 /** Reads our own `Usage`, LangChain's `usage_metadata` and `tokenUsage`, and OpenAI's and Anthropic's `usage`. */
@@ -25,7 +24,15 @@ export function readUsage(value: unknown, context?: UsageContext): Usage | undef
 
 /** Adapters fill in zeros where the provider said nothing; no real call has neither input nor output. */
 function reported(counts: Counts, context: UsageContext | undefined): Usage | undefined {
-  const { input, output, total, cacheRead, cacheCreation, reasoning, imageTokens } = counts;
+  const [input, output, total, cacheRead, cacheCreation, reasoning, imageTokens] = [
+    counts.input,
+    counts.output,
+    counts.total,
+    counts.cacheRead,
+    counts.cacheCreation,
+    counts.reasoning,
+    counts.imageTokens,
+  ].map(count);
   if (!input && !output) return undefined;
   const usage = { input: input || undefined, output, cacheRead, cacheCreation, reasoning, imageTokens };
   const missing = input && output !== undefined && total ? total - input - output : 0;
@@ -40,28 +47,29 @@ function reported(counts: Counts, context: UsageContext | undefined): Usage | un
   return usage;
 }
 
+/** Signed, since a chunk takes tokens back where the provider's running count has fallen, as Gemini's does. */
 function readCounts(usage: Fields): Counts {
-  const input = count(usage.input_tokens ?? usage.input ?? usage.prompt_tokens ?? usage.promptTokens);
-  const output = count(usage.output_tokens ?? usage.output ?? usage.completion_tokens ?? usage.completionTokens);
-  const total = count(usage.total_tokens ?? usage.totalTokens);
+  const input = numberOf(usage.input_tokens ?? usage.input ?? usage.prompt_tokens ?? usage.promptTokens);
+  const output = numberOf(usage.output_tokens ?? usage.output ?? usage.completion_tokens ?? usage.completionTokens);
+  const total = numberOf(usage.total_tokens ?? usage.totalTokens);
   const inputs = fieldsOf(usage.input_token_details ?? usage.input_tokens_details ?? usage.prompt_tokens_details);
   const outputs = fieldsOf(
     usage.output_token_details ?? usage.output_tokens_details ?? usage.completion_tokens_details,
   );
-  const read = count(usage.cache_read_input_tokens);
-  const created = count(usage.cache_creation_input_tokens);
+  const read = numberOf(usage.cache_read_input_tokens);
+  const created = numberOf(usage.cache_creation_input_tokens);
   // Anthropic's own usage, which has no total, leaves cached tokens out of the input.
   const cachedApart = total === undefined ? (read ?? 0) + (created ?? 0) : 0;
   return {
     input: input === undefined ? undefined : input + cachedApart,
     output,
     total,
-    cacheRead: count(
+    cacheRead: numberOf(
       usage.cacheRead ?? inputs?.cache_read ?? inputs?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? read,
     ),
-    cacheCreation: count(usage.cacheCreation ?? inputs?.cache_creation ?? inputs?.cache_write_tokens ?? created),
-    reasoning: count(usage.reasoning ?? outputs?.reasoning ?? outputs?.reasoning_tokens),
-    imageTokens: count(usage.imageTokens ?? inputs?.image_tokens),
+    cacheCreation: numberOf(usage.cacheCreation ?? inputs?.cache_creation ?? inputs?.cache_write_tokens ?? created),
+    reasoning: numberOf(usage.reasoning ?? outputs?.reasoning ?? outputs?.reasoning_tokens),
+    imageTokens: numberOf(usage.imageTokens ?? inputs?.image_tokens),
   };
 }
 
@@ -79,7 +87,8 @@ export class StreamedUsage {
     this.last = usage;
     for (const key of SUMMED) if (usage[key] !== undefined) this.sum[key] = (this.sum[key] ?? 0) + usage[key];
     // Gemini's adapter repeats the cached count on every chunk.
-    this.sum.cacheRead = usage.cacheRead || (this.sum.cacheRead ?? usage.cacheRead);
+    const cacheRead = count(usage.cacheRead);
+    this.sum.cacheRead = cacheRead || (this.sum.cacheRead ?? cacheRead);
   }
 
   total(context: UsageContext): Usage | undefined {
