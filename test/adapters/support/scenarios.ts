@@ -27,7 +27,8 @@ const AFTER_TOOL_CALL = ['tool_use', 'tool_calls', 'stop'];
  * was given shows that the adapter dropped the fact. A fact with no `trace` may never be absent.
  */
 const fact = (got, right, trace?) => ({ got, right, isRight: [right].flat().includes(got), trace });
-const passedOn = (got, right) => fact(got, right, String(right));
+/** The digits of a count also turn up by chance inside random ids, which are no trace of it. */
+const passedOn = (got, right) => fact(got, right, typeof right === 'number' ? `(?<![\\w.-])${right}(?![\\w-])` : right);
 
 /** A mark is right if it lies between the sending of its part and of the part that `before` names. */
 function mark({ call, provider: { sentAt } }, event, part, before, trace?) {
