@@ -73,7 +73,10 @@ export function writeInvocation(span: Span, calls: readonly Call[], name: string
 export function writeOwnAttributes(span: Span, attributes: Attributes, hasConversation: boolean): void {
   for (const name in attributes) {
     const isOurs =
-      name.startsWith('first_text.') || name === ERROR_TYPE || (hasConversation && name === GEN_AI.conversationId);
+      name.startsWith('first_text.') ||
+      name === ERROR_TYPE ||
+      name === GEN_AI.operation ||
+      (hasConversation && name === GEN_AI.conversationId);
     if (!isOurs) write(span, name, attributes[name]);
   }
 }

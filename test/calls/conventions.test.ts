@@ -83,6 +83,14 @@ describe('metadata', () => {
     return Object.entries(tracing.one('request chat').attributes).filter(([name]) => name in metadata);
   }
 
+  test("a model's own is copied too, but never over the operation's name", async () => {
+    tracing.instrumentation.setConfig({ metadataKeys: ['tenant', 'gen_ai.operation.name'] });
+    const fields = { metadata: { tenant: 'acme', 'gen_ai.operation.name': 'mine' } };
+    await provider.adapter('openai', 'm', [HELLO], fields).invoke('Hi');
+
+    expect(tracing.one('chat m').attributes).toMatchObject({ tenant: 'acme', 'gen_ai.operation.name': 'chat' });
+  });
+
   test('none is copied by default', async () => {
     expect(await copied()).toEqual([]);
   });

@@ -137,7 +137,10 @@ describe.each([
     expect(await statsOf(traceStream('chat', () => pipe(model).stream('Hi')))).toMatchObject({ firstAnswerTextMs: 10 });
   });
 
-  test('commentary is visible, but no answer', async () => {
+  test.each([
+    ['a chain', (model) => pipe(model).stream('Hi')],
+    ["the model's events", (model) => model.streamEvents('Hi')],
+  ])('commentary is visible, but no answer, in %s', async (_, start) => {
     const frame = (type, fields) => ({ raw: `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n` });
     const phase = (name) => frame('response.output_item.added', { item: { type: 'message', phase: name } });
     const delta = (text) => frame('response.output_text.delta', { delta: text, content_index: 0 });
@@ -151,9 +154,7 @@ describe.each([
       phase('final_answer'),
       delta('Yes'),
     ];
-    const stats = await statsOf(
-      traceStream('chat', () => pipe(provider.adapter('responses', 'm', [reply])).stream('Hi')),
-    );
+    const stats = await statsOf(traceStream('chat', () => start(provider.adapter('responses', 'm', [reply]))));
 
     expect(stats).toMatchObject({ firstVisibleTextMs: 10, firstAnswerTextMs: 100 });
   });

@@ -22,7 +22,7 @@ const provider = useProvider();
 
 const DRAFT = 'Please call our customer Bob on 555-0100 today';
 const REDACTED = 'Please call our customer Bob on [phone] today';
-const redact = (text) => text.replace('555-0199', '[phone]');
+const redact = (text) => text.replace(/(?<= )555-\d+/, '[phone]');
 let models = 0;
 const saying = (text) =>
   provider.model(
@@ -190,6 +190,29 @@ describe.each(SET_UPS)('with %s', (setUp) => {
 
       expect(await page.text(streamOf(graph, thread))).toBe('');
       expect(await page.text(streamOf(graph, thread, new Command({ resume: 'ok' })))).toBe('Yes');
+    });
+
+    test.runIf(isPatched)("so is a message that waited, and never an earlier turn's answer", async () => {
+      const check = () => ({ route: interrupt('Send it?') });
+      const graph = line({ write: replyWith(quietly('Approved')), check }, { checkpointer: new MemorySaver() });
+      const thread = { configurable: { thread_id: '1' } };
+      const resume = () => page.text(streamOf(graph, thread, new Command({ resume: 'ok' })));
+
+      expect(await page.text(streamOf(graph, thread))).toBe('');
+      expect(await resume()).toBe('Approved');
+
+      let turn = 0;
+      const ask = () => (turn++ === 0 ? { answer: 'Old' } : check());
+      const other = line({ ask }, { checkpointer: new MemorySaver() });
+      await other.invoke(QUESTION, thread);
+      await other.invoke(QUESTION, thread);
+      expect(await page.text(streamOf(other, thread, new Command({ resume: 'ok' })))).toBe('');
+    });
+
+    test.runIf(isPatched)('a draft that is streamed inside its node is still `nostream`', async () => {
+      const write = async () => ({ route: (await drain(quietly(DRAFT).stream('Draft it'))).length });
+
+      expect(await page.text(streamOf(line({ write, reply: canned(REDACTED) })))).toBe(REDACTED);
     });
 
     test("only a returnDirect tool's result is a reply, and only the patches can tell", async () => {

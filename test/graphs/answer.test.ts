@@ -1,6 +1,6 @@
 import { AIMessage } from '@langchain/core/messages';
 import { Command, END, interrupt, MemorySaver, START, StateGraph } from '@langchain/langgraph';
-import { traceStream } from 'first-text';
+import { traceRequest, traceStream } from 'first-text';
 import { createAgent, providerStrategy, toolStrategy } from 'langchain';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
@@ -296,4 +296,16 @@ describe('answerFrom', () => {
     expect(await chat({ node: 'respond' })).toMatchObject({ ...NO_ANSWER, firstAnswerTextMs: null });
     expect(tracing.takeWarnings()).toEqual([expect.stringMatching(/model_request, tools, helper, follow_up/)]);
   });
+});
+
+test('a reply that waited for approval is the answer of the run that resumes', async () => {
+  const approve = () => ({ route: interrupt('Send it?') });
+  const nodes = { write: replyWith(provider.model('m', says('Yes, it is.', 50))), approve, send: () => sleep(30, {}) };
+  const graph = line(nodes, { checkpointer: new MemorySaver() });
+  const thread = { configurable: { thread_id: '1' } };
+  await graph.invoke(QUESTION, thread);
+  tracing.spans.length = 0;
+  await traceRequest('resume', () => graph.invoke(new Command({ resume: 'ok' }), thread));
+
+  expect(outcome()).toEqual(completed(30, undefined));
 });

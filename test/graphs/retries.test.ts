@@ -33,6 +33,14 @@ describe('inside one call', () => {
     expect(stats.wait.provider).toBeLessThan(stats.wait.retry);
   });
 
+  test('an abort during the back-off adds no attempt', async () => {
+    const refusal = { status: 429, headers: { 'retry-after': '1' } };
+    const model = provider.adapter('openai', 'm', [refusal, YES], { maxRetries: 2 });
+    const stats = await chat(() => model.stream('Hi', { signal: AbortSignal.timeout(500) }));
+
+    expect(stats.calls).toMatchObject([{ attempts: 1 }]);
+  });
+
   test('the last failure is an attempt too, with no wait after it', async () => {
     const stats = await chat(() => provider.model('m', { status: 503 }).stream('Hi'));
 

@@ -125,7 +125,7 @@ export function graphStarted(scope: Scope, modes: GraphModes): void {
 
 /** Tells the record, and any stream that chat events are made of, how a graph's state ended up. */
 export function graphCompleted(scope: Scope, request: LiveRequest, state: unknown, before: unknown[]): void {
-  graphReturned(request, scope.id, state);
+  graphReturned(request, scope.id, state, before);
   for (const sources of streamSourcesOf(scope)) sources.graphCompleted(scope, state, before);
 }
 

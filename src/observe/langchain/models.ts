@@ -8,6 +8,7 @@ import { hiddenField } from '../hidden-field.ts';
 import { errorOutcome } from '../outcome.ts';
 import type { Method, Patcher, Wrap } from '../patcher.ts';
 import { activeContext, activeScope, type Scope } from '../scope.ts';
+import { copyMetadata } from './copy-metadata.ts';
 import type { ModelRequest } from './decode/read-request.ts';
 import { callIn, ModelCall } from './model-call.ts';
 import type { Classes } from './modules.ts';
@@ -119,7 +120,9 @@ export class Models {
       const scope = startRunnable(facts, isStreamed ? model : undefined, settings, { context, details });
       // A copy, since the application may add to its list while the call runs.
       const start = { prompt: Array.isArray(prompt) ? [...prompt] : [prompt], metadata, tags };
-      if (scope?.request) calls.push(new ModelCall(scope, scope.request, start));
+      if (!scope?.request) continue;
+      copyMetadata(scope.request, model.metadata);
+      calls.push(new ModelCall(scope, scope.request, start));
     }
     const family = Array.isArray(model.lc_namespace) ? stringOf(model.lc_namespace.at(-1)) : undefined;
     // ChatOpenAI keeps what was bound to it to itself.

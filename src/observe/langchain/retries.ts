@@ -74,7 +74,8 @@ function attempted(callable: Method, context: Context): Method {
   // One `embedDocuments` may make several requests. Only the first is counted in attempts.
   const isFirst = !run.attempts;
   return (...args) => {
-    if (isFirst) record.attemptBegan(run.id);
+    // LangChain still makes the next try after an abort, but nothing is sent.
+    if (isFirst && !signal?.aborted) record.attemptBegan(run.id);
     const result = call(args);
     Promise.resolve(result).then(
       (value) => isEmbedding && addUsage(scope, value),

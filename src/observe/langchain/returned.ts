@@ -5,6 +5,7 @@ import type { RunId } from '../../record/runs.ts';
 import { hasVisibleText } from '../../record/text/visible.ts';
 import type { Writing } from '../../record/writings.ts';
 import type { LiveRequest } from '../live-request.ts';
+import { finalReply } from './decode/final-reply.ts';
 import { messageText } from './decode/message-text.ts';
 import { readValue } from './decode/read-value.ts';
 import { STATE } from './hand-over.ts';
@@ -25,9 +26,17 @@ export function nodeReturned(request: LiveRequest, id: RunId, update: unknown, i
   );
 }
 
-/** Tells the record which texts a graph's final state holds. What nobody wrote came with the input or a checkpoint. */
-export function graphReturned(request: LiveRequest, id: RunId, state: unknown): void {
-  tell(request, id, state, () => undefined);
+/**
+ * Tells the record which texts a graph's final state holds. What nobody wrote came with the input or a checkpoint,
+ * unless it is this turn's reply: one that waited for approval, or that a node changed in place.
+ */
+export function graphReturned(request: LiveRequest, id: RunId, state: unknown, before: unknown[]): void {
+  const history = { before, wasWritten: () => false, returnsDirect: () => false };
+  tell(request, id, state, (text, _value, field, kind) =>
+    (field === MESSAGES || field === 'answer') && text === finalReply(state, history)
+      ? request.record.runWrote(id, kind, text)
+      : undefined,
+  );
 }
 
 type Adopt = (text: string, value: unknown, field: string, kind: Writing['kind']) => Writing | undefined;

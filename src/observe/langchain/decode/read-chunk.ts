@@ -42,7 +42,7 @@ export interface ChunkVisitor {
 const CONTENT_MODES = new Set(['messages', 'updates', 'values', 'custom']);
 /** Tool progress, tasks and checkpoints are nothing that a user reads. */
 const OTHER_MODES = new Set(['tools', 'tasks', 'checkpoints', 'debug', 'lifecycle', 'input', 'metadata']);
-const MODEL_EVENT = /^(message|content-block)-/;
+const MODEL_EVENT = /^(message-|content-block-|provider$)/;
 const INNER_RUN_TAG = /^(seq|graph|map|branch|condition):/;
 
 /** Opens the envelopes of one stream's chunks. */

@@ -17,7 +17,12 @@ export function readMessage(message: Fields, sink: MessageSink): void {
 /** One event of LangChain's content-block protocol, which `streamEvents` v3 uses in place of chunks. */
 export function readModelEvent(event: Fields, sink: MessageSink): void {
   const block = fieldsOf(event.event === 'content-block-start' ? event.content : event.delta);
-  if (!block) return;
+  if (!block) {
+    // As events, the Responses API's phase is only in the provider's own announcement of the item.
+    const phase = event.name === 'response.output_item.added' && fieldsOf(fieldsOf(event.payload)?.item)?.phase;
+    if (typeof phase === 'string') sink.commentary(phase === 'commentary');
+    return;
+  }
   if (block.type === 'tool_call_chunk' || block.type === 'tool_call' || block.type === 'tool-call-delta') {
     readToolCall(block, sink);
   } else readBlock(block, sink);
