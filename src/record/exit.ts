@@ -202,7 +202,11 @@ export class Exit implements Departures, PassageHost {
     if (current && !repeats && this.reconsider(current, text, isFree)) return;
 
     const writing = writings.openedBy(text, isFree) ?? writings.ofWhole(text);
-    if (writing && isFree(writing)) this.passageOf(writing, field).append(text);
+    // Parsed JSON shows whose it is only once it has grown a little.
+    if (repeats && writing && !current.writing && isGrowing(writing) && isFree(writing)) {
+      this.assign(current, writing);
+      current.append(whole.slice(current.said.rawLength));
+    } else if (writing && isFree(writing)) this.passageOf(writing, field).append(text);
     else if (repeats) current.append(whole.slice(current.said.rawLength));
     else if (writing ? field !== BARE : onlyIfWritten) return;
     else if (current?.writing ? isGrowing(current.writing) : current?.epoch === writings.epoch) current?.append(text);

@@ -1,4 +1,5 @@
 import { ServerResponse } from 'node:http';
+import { JsonOutputParser } from '@langchain/core/output_parsers';
 import { RunnableLambda } from '@langchain/core/runnables';
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
@@ -70,6 +71,16 @@ test("a heartbeat's status is not an answer of the same word", async () => {
   });
 
   expect(await request()).toMatchObject({ answer_ms: 500 });
+});
+
+test('parsed JSON that grows is marked at its first value', async () => {
+  const json = '{"answer":"Yes, the jacket is fully waterproof and has taped seams."}';
+  const chain = provider.model('m', says(json, 300, 900)).pipe(new JsonOutputParser());
+  await askForEvents(async (send) => {
+    for await (const partial of await chain.stream(QUESTION)) send(partial);
+  });
+
+  expect(await request()).toMatchObject({ answer_ms: 300, measured_at: 'socket' });
 });
 
 test('a route that caps the length of its answer has completed', async () => {

@@ -3,6 +3,7 @@ import type { Instant } from '../../record/clock.ts';
 import type { Exit } from '../../record/exit.ts';
 import { BARE } from '../../record/passage.ts';
 import type { RequestRecord } from '../../record/request-record.ts';
+import { isGrowing, type Writing } from '../../record/writings.ts';
 import { looksLikeSse } from '../sse.ts';
 import { JsonStrings } from './json-strings.ts';
 
@@ -86,7 +87,10 @@ export class ResponseText {
 
   /** What a model wrote is text, even where it begins with a quote or a bracket. */
   private opensWriting(text: string): boolean {
-    return this.record.writings.openedBy(text, () => true) !== undefined;
+    // Partial JSON that was parsed and written out again has closing brackets that the model has yet to write.
+    const hasWritten = (writing: Writing): boolean =>
+      !isGrowing(writing) || text.trim().length <= writing.said.rawLength;
+    return this.record.writings.openedBy(text, hasWritten) !== undefined;
   }
 
   private refused(reason: string): void {
