@@ -41,7 +41,7 @@ test('an unknown model and a call with no counts are unpriced, and never free', 
   });
   expect((await runOn(spans, 'report')).stdout).not.toContain('$');
   expect((await runOn([...spans, using('gpt-4o', MILLION)], 'report')).stdout).toMatch(
-    /Cost ~\$[\d.]+ at list prices.*plus 2 unpriced calls/,
+    /Cost at least ~\$[\d.]+ at list prices, at least ~\$[\d.]+ a request: 2 calls unpriced/,
   );
 });
 

@@ -2,8 +2,11 @@ import { CHUNKS, MARK } from '../../attributes.ts';
 import { duration } from '../show/format.ts';
 import { figure } from '../summarise/figures.ts';
 import { IS_COMPRESSED, type RequestRecord, UNBILLED } from '../summarise/records.ts';
+import type { Step } from '../summarise/steps.ts';
+import type { Waiting } from '../summarise/waiting.ts';
 import { type AdviceKind, authorOf } from './kind.ts';
 
+const ROUNDING_MS = 1;
 const STREAM_IT = "Use stream() for invoke(), with streamMode 'messages' on a graph, and send each piece as it comes.";
 const HOLDERS = {
   returned: ['the result was returned', STREAM_IT],
@@ -19,7 +22,7 @@ const HOLDERS = {
 } as const;
 
 /** The text was ready, or could have been, and something kept it from the user. */
-export const heldText: AdviceKind<keyof typeof HOLDERS | 'unstreamed'> = {
+export const heldText: AdviceKind<keyof typeof HOLDERS | 'unstreamed' | 'step'> = {
   id: 'held-text',
   find(waiting) {
     const { request, answerCall: call, phases } = waiting;
@@ -30,15 +33,31 @@ export const heldText: AdviceKind<keyof typeof HOLDERS | 'unstreamed'> = {
       const heldMs = provider + (phases.hidden_reasoning ?? 0) + delivery;
       return [{ name, cause: 'unstreamed', amount: heldMs, atMostMs: heldMs }];
     }
-    return delivery ? [{ name, cause: holderOf(request), amount: delivery, savingMs: delivery }] : [];
+    if (!delivery) return [];
+    const cause = holderOf(request);
+    const step = cause === 'state' || cause === 'collected' ? stepThatHeld(waiting, delivery) : undefined;
+    return [{ name: step?.name ?? name, cause: step ? 'step' : cause, amount: delivery, savingMs: delivery }];
   },
   words({ name, cause, amount }) {
     if (cause === 'unstreamed')
       return { seen: `${name} was not streamed: its reply came whole, after ${duration(amount)}`, change: STREAM_IT };
+    if (cause === 'step')
+      return {
+        seen: `The first text was held for ${duration(amount)} after the model wrote it, mostly while ${name} ran`,
+        change: 'Send the text without waiting for that step. If it must check the text first, make it quicker.',
+      };
     const [event, change] = HOLDERS[cause];
     return { seen: `${name} wrote its first text ${duration(amount)} before ${event}`, change };
   },
 };
+
+/** One that ran for most of the time that the text was held, and within it, as a guardrail does. */
+function stepThatHeld({ steps, answerMs }: Waiting, heldMs: number): Step | undefined {
+  return steps.find(
+    ({ startMs, endMs }) =>
+      startMs >= answerMs - heldMs - ROUNDING_MS && endMs <= answerMs + ROUNDING_MS && endMs - startMs > heldMs / 2,
+  );
+}
 
 function holderOf(request: RequestRecord): keyof typeof HOLDERS {
   if (!figure(request, CHUNKS)) return 'returned';

@@ -20,9 +20,14 @@ export function adviceSection(advice: readonly Advice[], title = 'What to change
   };
 }
 
-function savingOf({ savingMs, atMostMs }: Advice): string {
-  if (savingMs !== null) return savingMs < NOISE_MS ? 'Saves no time to speak of' : `Saves ~${ms(savingMs)}`;
-  return atMostMs === null ? 'No saving on the first text is known' : `Saves at most ${ms(atMostMs)} (a bound)`;
+function savingOf({ savingMs, atMostMs, whereSeenMs, requests, ofRequests }: Advice): string {
+  // The mean over all hides how much it is for those who meet it.
+  const there = (sign: string) => (requests < ofRequests ? `, and ${sign}${ms(whereSeenMs)} where it is seen` : '');
+  if (savingMs !== null)
+    return (whereSeenMs ?? 0) < NOISE_MS ? 'Saves no time to speak of' : `Saves ~${ms(savingMs)}${there('~')}`;
+  return atMostMs === null
+    ? 'No saving on the first text is known'
+    : `Saves at most ${ms(atMostMs)} (a bound)${there('at most ')}`;
 }
 
 function howOften({ requests, ofRequests }: Advice): string | false {

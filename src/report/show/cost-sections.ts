@@ -10,8 +10,10 @@ const about = estimated(usd);
 
 export function costLine({ usd: all, usdPerRequest, unpricedCalls }: Cost): string | false {
   if (all === null) return unpricedCalls > 0 && `Cost unknown: ${plural(unpricedCalls, 'call')} unpriced`;
-  const rest = unpricedCalls ? `, plus ${plural(unpricedCalls, 'unpriced call')}` : '';
-  return `Cost ${about(all)} at list prices, ${about(usdPerRequest)} a request${rest}`;
+  const rest = unpricedCalls ? `: ${plural(unpricedCalls, 'call')} unpriced` : '';
+  // The mean is over all requests, so unpriced calls make it too low as well.
+  const least = unpricedCalls ? 'at least ' : '';
+  return `Cost ${least}${about(all)} at list prices, ${least}${about(usdPerRequest)} a request${rest}`;
 }
 
 export function costSection({ cost }: Group): Section | null {

@@ -48,6 +48,7 @@ export function firstScreen(report: Report): Section[] {
     lines: only<Cell>([
       { text: waitLine(group), tone: 'strong' },
       besidesLine(group),
+      failureLine(group),
       costLine(group.cost),
       ...(baseline && group.comparison ? verdictLines(group, group.comparison, baseline) : []),
       objectivesLine(report),
@@ -55,10 +56,7 @@ export function firstScreen(report: Report): Section[] {
   };
   if (!group.wait) return [summary];
   const changes = adviceSection(group.advice.slice(0, TOP_CHANGES));
-  return [
-    summary,
-    group.advice.length ? changes : { title: changes.title, wide: true, lines: ['Nothing stands out.'] },
-  ];
+  return [summary, group.advice.length ? changes : { title: changes.title, wide: true, lines: [noAdviceLine(group)] }];
 }
 
 function hasMissed({ objectives }: Group): boolean {
@@ -84,11 +82,27 @@ function besidesLine({ statuses, frozen, stallMs, cache, guessed }: Group): stri
   ]).join(' · ');
 }
 
+function failureLine({ failures: [first], statuses }: Group): Cell | false {
+  if (!first?.type && !first?.step) return false;
+  const { type, step, requests } = first;
+  const where = step ? ` in ${step.kind} ${clip(step.name, 30)}` : '';
+  const which = requests === statuses.error ? 'Failed' : `The commonest error: ${count(requests)} failed`;
+  return { text: `${which}${type ? ` with ${clip(type, 40)}` : ''}${where}`, tone: 'bad' };
+}
+
+/** To have no advice is not to be quick, so it still says where the time goes. */
+function noAdviceLine({ blame: [largest] }: Group): string {
+  return largest
+    ? `No change to suggest. The largest part of the mean wait is ${culpritLabel(largest)}: ${ms(largest.meanMs)}.`
+    : 'No change to suggest, but these spans do not say which steps were waited for. See where the wait went, below.';
+}
+
 function verdictLines(group: Group, comparison: Comparison, baseline: Group): (Cell | false)[] {
   const { overall, answerMs, errorRate, noTextRate, freezeRate, blame } = comparison;
   const [words, tone] = OVERALL[overall];
-  const shift = (label: string, { difference }: Difference) =>
-    difference !== null && `${label} ${signed(ms)(difference)}`;
+  const shift = (label: string, { difference, verdict }: Difference) =>
+    difference !== null &&
+    `${label} ${signed(ms)(difference)}${verdict === 'too_few' && overall !== 'unknown' ? ` (too few to judge ${label})` : ''}`;
   const rate = (label: string, { verdict, baseline, value }: Difference) =>
     (verdict === 'higher' || verdict === 'lower') && `${label} ${percent(baseline)} → ${percent(value)}`;
   const figures = only([

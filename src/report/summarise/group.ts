@@ -6,6 +6,7 @@ import { type Blame, BlameTally } from './blame.ts';
 import { type Cache, type CachedChunkMs, cacheOf } from './cache.ts';
 import { type Comparison, isNeverUseful, wasCheckedToTheEnd } from './compare.ts';
 import { type Cost, costOf } from './cost.ts';
+import { type Failure, failuresOf } from './failures.ts';
 import { figure, present } from './figures.ts';
 import { type Growth, growthOf } from './growth.ts';
 import {
@@ -34,6 +35,7 @@ export type ServerMark = keyof typeof SERVER_MARKS;
 export interface Measures extends Record<ServerMark, Percentiles> {
   requests: number;
   statuses: Record<Status, number> & { unknown?: number };
+  failures: Failure[];
   /** Requests whose answer call was a guess. Their marks are in `guessedAnswerMs` alone. */
   guessed: number;
   /** Requests that gave an answer whose mark could not be observed. */
@@ -89,6 +91,7 @@ export function measure(requests: readonly RequestRecord[], surroundings: Surrou
   return {
     requests: requests.length,
     statuses: countOutcomes(requests),
+    failures: failuresOf(requests, surroundings.tree),
     guessed: requests.filter(isGuess).length,
     unobserved: requests.filter(isUnobserved).length,
     measured: measuredOf(requests),

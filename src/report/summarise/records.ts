@@ -39,6 +39,7 @@ export interface SpanRecord extends Row {
 export interface RequestRecord extends SpanRecord {
   name: string;
   outcome: Outcome;
+  errorType: string | undefined;
   selectedBy: string | undefined;
   usefulChecked: boolean;
   growthSource: string | undefined;
@@ -127,6 +128,7 @@ export const CALL_FIGURES: ReadonlySet<string> = new Set([
   TOKENS.unattributed,
   ...[MARK.chunk, MARK.reasoning, MARK.toolCall].map((mark) => mark.attribute),
   ATTEMPTS,
+  FLOW.stallMs,
   PREFIX.stableTokens,
 ]);
 

@@ -71,8 +71,13 @@ function culpritOf({ name, kind, node, isAnswer }: Step): Culprit {
   return { name, kind, node: (kind === 'model' && node) || null, isAnswer };
 }
 
+/** The steps that share a line of the blame. */
+export function byCulprit(steps: readonly Step[]): Step[][] {
+  return [...groupByKey(steps, (step) => culpritKey(culpritOf(step))).values()];
+}
+
 function stepShares(all: readonly Step[], replay: Replay): Share[] {
-  return [...groupByKey(all, (step) => culpritKey(culpritOf(step))).values()].map((steps) => {
+  return byCulprit(all).map((steps) => {
     const { name, kind, node, isAnswer } = culpritOf(steps[0] as Step);
     const waitedMs = steps.reduce((sum, step) => sum + step.waitedMs, 0);
     const own = new Set(steps);
