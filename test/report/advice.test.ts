@@ -1,4 +1,5 @@
-import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { setTimeout as realSleep } from 'node:timers/promises';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { deployedRequest, FAULTS, healthyRequest } from '../../examples/scenarios/faults/faults.ts';
 import { drain, INSTRUCTIONS, startKit } from '../../examples/scenarios/faults/kit.ts';
 import { commandOn, trial } from '../../examples/scenarios/faults/trial.ts';
@@ -19,7 +20,10 @@ afterAll(() => kit.close());
 const groupOf = async () => JSON.parse((await commandOn(tracing.spans, 'report', '--json')).stdout).groups[0];
 
 test.each(FAULTS)('$id predicts what the fix gains: $fault', async (fault) => {
-  const { advice, predictedMs, gainedMs } = await trial(fault, kit, () => tracing.spans.splice(0));
+  // zlib works on another thread, which the virtual clock would run ahead of on a busy machine.
+  const own = await startKit(fault.fault.includes('gzip') ? (ms) => realSleep(30).then(() => sleep(ms)) : sleep);
+  onTestFinished(() => own.close());
+  const { advice, predictedMs, gainedMs } = await trial(fault, own, () => tracing.spans.splice(0));
 
   expect(advice.map(({ id }) => id)).toEqual([fault.id]);
   expect(gainedMs).toBeGreaterThan(300);
