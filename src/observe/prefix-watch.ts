@@ -5,6 +5,8 @@ import type { PrefixChange } from '../record/runs.ts';
 
 export const MAX_SITES = 256;
 export const MAX_CHARACTERS = 2_000_000;
+/** Routes that share a model each have a constant prompt of their own, and the provider caches them all. */
+const PREFIXES_PER_SITE = 8;
 
 /** The start of a prompt, in the order that providers cache it. */
 export interface Prefix {
@@ -13,29 +15,34 @@ export interface Prefix {
 }
 
 /**
- * Remembers the last prefix that was sent from each place in the application. It keeps the strings themselves: they are
+ * Remembers the last prefixes that were sent from each place in the application. It keeps the strings themselves: they are
  * mostly the application's constants, which compare at no cost, where a hash would have to read them for every call.
  */
 export class PrefixWatch {
-  private readonly bySite = new Map<string, Prefix>();
+  /** Oldest first. */
+  private readonly bySite = new Map<string, Prefix[]>();
   private characters = 0;
 
-  /** Undefined for a site's first call, and where nothing has changed. */
+  /** Undefined for a site's first call, and for a prefix that it has lately sent. */
   compare(site: string, prefix: Prefix, tokenizer: Tokenizer): PrefixChange | undefined {
-    const before = this.bySite.get(site);
-    const changedIn =
-      before && (!isSame(before.tools, prefix.tools) ? 'tools' : !isSame(before.system, prefix.system) && 'system');
-    if (!before || changedIn) this.remember(site, prefix);
-    if (!changedIn) return undefined;
-    const tokensShared = (part: keyof Prefix): number => sharedTokens(before[part], prefix[part], tokenizer);
-    const stableTokens = tokensShared('tools') + (changedIn === 'system' ? tokensShared('system') : 0);
-    return { changedIn, stableTokens: Math.round(stableTokens) };
+    const known = this.bySite.get(site) ?? [];
+    const withSameTools = known.filter(({ tools }) => isSame(tools, prefix.tools));
+    if (withSameTools.some(({ system }) => isSame(system, prefix.system))) return undefined;
+    const before = withSameTools.at(-1);
+    this.remember(site, [...known, prefix].slice(-PREFIXES_PER_SITE));
+    const nearest = before ?? known.at(-1);
+    if (!nearest) return undefined;
+    const tokensShared = (part: keyof Prefix): number => sharedTokens(nearest[part], prefix[part], tokenizer);
+    const stableTokens = tokensShared('tools') + (before ? tokensShared('system') : 0);
+    return { changedIn: before ? 'system' : 'tools', stableTokens: Math.round(stableTokens) };
   }
 
-  private remember(site: string, prefix: Prefix): void {
+  private remember(site: string, prefixes: Prefix[]): void {
     this.forget(site);
-    this.bySite.set(site, prefix);
-    this.characters += sizeOf(prefix);
+    // A site with very large prompts keeps only its latest, so as not to crowd out the others.
+    const kept = sizeOf(prefixes) > MAX_CHARACTERS / 4 ? prefixes.slice(-1) : prefixes;
+    this.bySite.set(site, kept);
+    this.characters += sizeOf(kept);
     for (const oldest of this.bySite.keys()) {
       if (this.bySite.size <= MAX_SITES && this.characters <= MAX_CHARACTERS) return;
       this.forget(oldest);
@@ -43,14 +50,16 @@ export class PrefixWatch {
   }
 
   private forget(site: string): void {
-    const prefix = this.bySite.get(site);
-    if (prefix) this.characters -= sizeOf(prefix);
+    this.characters -= sizeOf(this.bySite.get(site) ?? []);
     this.bySite.delete(site);
   }
 }
 
-function sizeOf({ tools, system }: Prefix): number {
-  return [...tools.texts, ...system.texts].reduce((sum, { length }) => sum + length, 0);
+function sizeOf(prefixes: readonly Prefix[]): number {
+  let size = 0;
+  for (const { tools, system } of prefixes)
+    for (const texts of [tools.texts, system.texts]) for (const { length } of texts) size += length;
+  return size;
 }
 
 function isSame(a: Tally, b: Tally): boolean {

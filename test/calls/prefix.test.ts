@@ -34,6 +34,14 @@ test('a change in the system prompt is placed, and none of its text leaves', asy
   expect(JSON.stringify(late)).not.toMatch(/Friday|catalogue/);
 });
 
+test('routes that take turns with constant prompts change nothing after their first calls', async () => {
+  const changes = [];
+  for (const opening of ['Sell.', 'Help.', 'Sell.', 'Help.', 'Sell.'])
+    changes.push((await callWith('routed', [system(opening), ...QUESTION.messages], []))['prefix.changed_in']);
+
+  expect(changes).toEqual([undefined, 'system', undefined, undefined, undefined]);
+});
+
 test('tools in another order are a change, which comes before any in the system prompt', async () => {
   await callWith('tooled', [system('A'), ...QUESTION.messages], tools('stock', 'price'));
 

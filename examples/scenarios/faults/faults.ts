@@ -62,6 +62,28 @@ export const FAULTS: Fault[] = [
     },
   },
   {
+    id: 'slow-steps',
+    fault: 'Two parallel tools take 1,200 ms each',
+    fix: 'Cache both',
+    request(kit, isFixed) {
+      const look = kit.tools(isFixed ? { stock: 0, price: 0 } : { stock: 1200, price: 1200 });
+      return drain(kit.graph({ look, respond: respondWith(kit.model(kit.answer())) }).stream(QUESTION, MESSAGES));
+    },
+  },
+  {
+    id: 'between-steps',
+    fault: 'Code between a tool and the model takes 900 ms',
+    fix: 'Take it off the path',
+    request: (kit, isFixed) =>
+      drain(
+        traceStream('chat', async () => {
+          await kit.tools({ stock: 20 })({ messages: [] });
+          if (!isFixed) await kit.sleep(900);
+          return kit.model(kit.answer()).stream('Is it waterproof?');
+        }),
+      ),
+  },
+  {
     id: 'slow-start',
     fault: 'Signing in takes 600 ms',
     fix: 'Cache the session',
