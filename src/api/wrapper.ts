@@ -31,6 +31,8 @@ export class Wrapper {
       options.requestId !== undefined,
     );
     scope.holdParent('wrapper');
+    // An exchange has no span until it needs one, and a wrapper gives its trace's id at once.
+    request.rootContext();
   }
 
   /** Worked out only if somebody asks. */

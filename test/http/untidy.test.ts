@@ -1,6 +1,7 @@
 import { ServerResponse } from 'node:http';
 import { JsonOutputParser } from '@langchain/core/output_parsers';
 import { RunnableLambda } from '@langchain/core/runnables';
+import { traceStream } from 'first-text';
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
 import { says } from '../support/provider.ts';
@@ -9,7 +10,7 @@ import { QUESTION, useChat } from './support/chat.ts';
 import { ask } from './support/client.ts';
 import { serve } from './support/serve.ts';
 
-const { answering, provider, request, requests } = useChat();
+const { answering, provider, request, requests, tracing } = useChat();
 useVirtualTime();
 
 const GUESS = { 'answer.selected_by': 'guess' };
@@ -81,6 +82,18 @@ test('parsed JSON that grows is marked at its first value', async () => {
   });
 
   expect(await request()).toMatchObject({ answer_ms: 300, measured_at: 'socket' });
+});
+
+test("a stream has its trace's id before any run has started", async () => {
+  let traceId;
+  await askForEvents(async (send) => {
+    const stream = traceStream('chat', () => sleep(10).then(() => answering().stream(QUESTION)));
+    traceId = stream.traceId;
+    for await (const { text } of stream) send({ text });
+  });
+  await request();
+
+  expect(traceId).toBe(tracing.requests()[0].spanContext().traceId);
 });
 
 test('a route that caps the length of its answer has completed', async () => {

@@ -18,7 +18,7 @@ afterAll(() => stack?.stop());
 
 test("the Collector counts unsampled requests, under the manual's names", async () => {
   const app = await startApp('model-service', stack, await startProvider(), { OTEL_TRACES_SAMPLER: 'always_off' });
-  for (let request = 0; request < 5; request++) await app.chat('wait-100');
+  for (let request = 0; request < 5; request++) await app.chat('wait-100-200');
 
   const samples = await eventually(async () => {
     const page = await (await fetch(stack.metricsUrl)).text();
