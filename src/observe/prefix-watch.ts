@@ -14,13 +14,17 @@ export interface Prefix {
   system: Tally;
 }
 
+interface Remembered extends Prefix {
+  size: number;
+}
+
 /**
  * Remembers the last prefixes that were sent from each place in the application. It keeps the strings themselves: they are
  * mostly the application's constants, which compare at no cost, where a hash would have to read them for every call.
  */
 export class PrefixWatch {
   /** Oldest first. */
-  private readonly bySite = new Map<string, Prefix[]>();
+  private readonly bySite = new Map<string, Remembered[]>();
   private characters = 0;
 
   /** Undefined for a site's first call, and for a prefix that it has lately sent. */
@@ -29,7 +33,7 @@ export class PrefixWatch {
     const withSameTools = known.filter(({ tools }) => isSame(tools, prefix.tools));
     if (withSameTools.some(({ system }) => isSame(system, prefix.system))) return undefined;
     const before = withSameTools.at(-1);
-    this.remember(site, [...known, prefix].slice(-PREFIXES_PER_SITE));
+    this.remember(site, [...known, withSize(prefix)].slice(-PREFIXES_PER_SITE));
     const nearest = before ?? known.at(-1);
     if (!nearest) return undefined;
     const tokensShared = (part: keyof Prefix): number => sharedTokens(nearest[part], prefix[part], tokenizer);
@@ -37,7 +41,7 @@ export class PrefixWatch {
     return { changedIn: before ? 'system' : 'tools', stableTokens: Math.round(stableTokens) };
   }
 
-  private remember(site: string, prefixes: Prefix[]): void {
+  private remember(site: string, prefixes: Remembered[]): void {
     this.forget(site);
     // A site with very large prompts keeps only its latest, so as not to crowd out the others.
     const kept = sizeOf(prefixes) > MAX_CHARACTERS / 4 ? prefixes.slice(-1) : prefixes;
@@ -55,11 +59,15 @@ export class PrefixWatch {
   }
 }
 
-function sizeOf(prefixes: readonly Prefix[]): number {
+function withSize({ tools, system }: Prefix): Remembered {
   let size = 0;
-  for (const { tools, system } of prefixes)
-    for (const texts of [tools.texts, system.texts]) for (const { length } of texts) size += length;
-  return size;
+  for (const { length } of tools.texts) size += length;
+  for (const { length } of system.texts) size += length;
+  return { tools, system, size };
+}
+
+function sizeOf(prefixes: readonly Remembered[]): number {
+  return prefixes.reduce((sum, { size }) => sum + size, 0);
 }
 
 function isSame(a: Tally, b: Tally): boolean {
