@@ -114,6 +114,8 @@ export function readingCases(describe) {
           const stream = await open(new OwnModel(['One', ' two', ' three', last]));
           note([stream.constructor.name, stream.locked, Object.keys(stream)]);
           await read(stream, note).catch(note);
+          // After a failure, a pipe's error and the release of its lock race by a few microtasks, with or without us.
+          if (last instanceof Error) await new Promise(setImmediate);
           return { seen, locked: stream.locked };
         };
       }
