@@ -24,7 +24,7 @@ const NOTE_LENGTH = 80;
 /**
  * Chooses the answer among the texts that left. Those that are where answers go come first: in a graph's final state,
  * as messages, bare, or under a name such as `answer`. Of these it takes one that is at least half as long as the
- * longest, so never a sign-off or a verdict. If more than one is, it has to guess.
+ * longest, which rules out most sign-offs and verdicts. If more than one is, it has to guess.
  */
 export function chooseAnswer(evidence: Evidence, hasSelector: boolean): Answer | undefined {
   const claims = new Claims(evidence);

@@ -1,5 +1,5 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Span } from '@opentelemetry/api';
+import { outsideRequests } from '../outside-requests.ts';
 import { isCall, type Run } from '../record/runs.ts';
 import type { Timeline } from './timeline.ts';
 
@@ -11,8 +11,6 @@ const SWEEP_MS = 1_000;
 /** The requests share one timer: one each would cost more than a span. */
 const holders: HeldSpans[] = [];
 let isSweepDue = false;
-/** A timer keeps its async context alive, so it gets no request's. */
-const outsideRequests = AsyncLocalStorage.snapshot();
 
 /**
  * The spans of one request's finished steps. A span cannot be written to once it has ended, and which steps the user

@@ -1,4 +1,4 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
+import { outsideRequests } from '../outside-requests.ts';
 import type { RequestRecord } from '../record/request-record.ts';
 import { accountOf } from '../record/runs.ts';
 import { shared } from '../shared-state.ts';
@@ -6,8 +6,6 @@ import { shared } from '../shared-state.ts';
 /** Through callbacks alone, a model that has sent nothing looks like a dropped stream, so it gets this much longer. */
 const CALLBACK_PATIENCE = 10;
 const MAX_TIMER_MS = 2 ** 31 - 1;
-/** Runs a function in the async context that this module was loaded in. */
-const outsideRequests = AsyncLocalStorage.snapshot();
 
 /** A request that is open, or that has runs which are. */
 export interface Watched {
@@ -88,7 +86,6 @@ function sweepWithin(milliseconds: number, now: number): void {
   if (sweep.due <= now + milliseconds && sweep.due > now - milliseconds) return;
   clearTimeout(sweep.timer);
   sweep.due = now + milliseconds;
-  // A timer keeps its async context alive, so it gets no request's.
   sweep.timer = outsideRequests(() => setTimeout(sweepAll, Math.min(milliseconds, MAX_TIMER_MS)).unref());
 }
 
